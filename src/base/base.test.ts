@@ -13,6 +13,7 @@ import {
   parseJson,
   parseYaml,
   resolveInside,
+  shorten,
   toJson,
   VERSION,
   writeFileAtomic,
@@ -153,4 +154,8 @@ test('a failed atomic write leaves nothing behind', () => {
   const root = scratch({ 'taken/file': '' })
   expect(failure(() => writeFileAtomic(join(root, 'taken'), 'x')).code).toBe('storage/write')
   expect(readdirSync(root)).toEqual(['taken'])
+})
+
+test('text is never shortened inside a character', () => {
+  expect([shorten('ab😀cd', 4), shorten('ab😀cd', 5), shorten('abcd', 4)]).toEqual(['ab…', 'ab😀…', 'abcd'])
 })

@@ -112,3 +112,8 @@ export function portablePath(from: string, to: string): string {
 export function isDirectory(path: string): boolean {
   return existsSync(path) && statSync(path).isDirectory()
 }
+
+/** A folder and those above it, nearest first. */
+export function ancestorsOf(directory: string): string[] {
+  return dirname(directory) === directory ? [directory] : [directory, ...ancestorsOf(dirname(directory))]
+}

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer'
 import { SlotwiseError } from './error.js'
 import { formatBytes, LIMITS } from './limits.js'
 
-export type TextEncodingName = 'utf-8' | 'utf-16le' | 'utf-16be' | 'windows-1252'
+type TextEncodingName = 'utf-8' | 'utf-16le' | 'utf-16be' | 'windows-1252'
 
 export interface DecodedText {
   /** Without a byte-order mark; line endings are as they were. */

@@ -1,6 +1,5 @@
 import { basename, dirname } from 'node:path'
-import { infoDiagnostic, normalizeNewlines } from '../../base/index.js'
-import { readFrontMatter } from '../../project/index.js'
+import { infoDiagnostic, normalizeNewlines, readFrontMatter } from '../../base/index.js'
 import type { Manifest } from '../capability.js'
 import { declaredFields, type Reading, textOf, warn } from './fields.js'
 

@@ -3,6 +3,7 @@ import {
   decodeText,
   diagnosticsOf,
   errorDiagnostic,
+  groupBy,
   preview,
   SlotwiseError,
   suggestFrom,
@@ -30,8 +31,6 @@ export const READERS = {
   run: new EntityReader('run', GnapRunSchema),
   message: new EntityReader('message', GnapMessageSchema),
 }
-
-export const inNaturalOrder = new Intl.Collator('en', { numeric: true }).compare
 
 /** The entities of one kind. */
 export class Collection<T extends { id: string }> {
@@ -138,12 +137,7 @@ export class Board {
   /** Oldest first. */
   runsOf(taskId: string): readonly Entry<GnapRun>[] {
     if (!this.#runsByTask) {
-      this.#runsByTask = new Map()
-      for (const run of this.runs.entries) {
-        const others = this.#runsByTask.get(run.value.task)
-        if (others) others.push(run)
-        else this.#runsByTask.set(run.value.task, [run])
-      }
+      this.#runsByTask = groupBy(this.runs.entries, ({ value }) => value.task)
       for (const runs of this.#runsByTask.values()) runs.sort((a, b) => inOrderOfAttempts(a.value, b.value))
     }
     return this.#runsByTask.get(taskId) ?? []

@@ -1,5 +1,6 @@
+import { inNaturalOrder } from '../../base/index.js'
 import { EVERYONE, type GnapMessage, timeOf } from '../schema.js'
-import { type Board, inNaturalOrder } from './board.js'
+import type { Board } from './board.js'
 
 const byTime = (a: GnapMessage, b: GnapMessage): number => timeOf(a.at) - timeOf(b.at) || inNaturalOrder(a.id, b.id)
 

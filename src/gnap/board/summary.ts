@@ -1,6 +1,6 @@
-import type { Diagnostic } from '../../base/index.js'
+import { type Diagnostic, groupBy, inNaturalOrder } from '../../base/index.js'
 import { type GnapAgent, type GnapRun, type GnapTask, TASK_STATES, type TaskState, timeOf } from '../schema.js'
-import { type Board, inNaturalOrder } from './board.js'
+import type { Board } from './board.js'
 
 export interface Spent {
   runs: number
@@ -32,8 +32,7 @@ export function byUrgency(a: GnapTask, b: GnapTask): number {
 
 export function summarize(board: Board): BoardSummary {
   const runs = board.runs.list()
-  const byAgent = new Map<string, GnapRun[]>(board.agents.list().map(({ id }) => [id, []]))
-  for (const run of runs) byAgent.get(run.agent)?.push(run)
+  const byAgent = groupBy(runs, ({ agent }) => agent)
   const tasks = board.tasks
     .list()
     .sort(byUrgency)

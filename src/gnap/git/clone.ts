@@ -1,9 +1,8 @@
 import { realpathSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type GitResult, git, portablePath, SlotwiseError, tryGit } from '../../base/index.js'
+import { type GitResult, git, portablePath, SlotwiseError, tryGit, withLock } from '../../base/index.js'
 import { BOARD_DIR, findBoardRoot } from '../board/files.js'
-import { withLock } from './lock.js'
 import { writeCommit } from './objects.js'
 
 const NETWORK_TIMEOUT_MS = 120_000
@@ -129,14 +128,19 @@ export class Clone {
 
   /** The only way in which the checkout is ever changed. Git refuses where it would touch an edit, and this says why. */
   fastForward(commit: string): Promise<string | undefined> {
-    return withLock(join(this.stateDir, 'checkout.lock'), async () => {
+    const merge = async (): Promise<string | undefined> => {
       if ((await answerOf(['symbolic-ref', '-q', 'HEAD'], this.top)) !== `refs/heads/${this.branch}`)
         return `${this.branch} is no longer checked out`
       const flags = ['-q', '--ff-only', '--no-autostash', '--no-overwrite-ignore', '--no-squash']
       const { exitCode, stderr } = await tryGit(['merge', ...flags, commit], { cwd: this.top })
       if (exitCode === 0) return undefined
       return stderr.includes('Not possible to fast-forward') ? 'it has commits of its own' : causeIn(stderr)
-    })
+    }
+    return withLock(
+      join(this.stateDir, 'checkout'),
+      merge,
+      ({ pid, host }) => new SlotwiseError('gnap/busy', `Process ${pid} on ${host} is updating this checkout.`),
+    )
   }
 
   async contains(commit: string): Promise<boolean> {

@@ -1,0 +1,26 @@
+let collator: Intl.Collator | undefined
+
+/** As people count: `T-2` before `T-10`. */
+export function inNaturalOrder(a: string, b: string): number {
+  // Made on first use, since it loads the locale's tables.
+  collator ??= new Intl.Collator('en', { numeric: true })
+  return collator.compare(a, b)
+}
+
+/** The same on every machine, for what is stored or hashed. */
+export function inCodeOrder(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b)
+}
+
+export function appendTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+  const list = lists.get(key)
+  if (list) list.push(item)
+  else lists.set(key, [item])
+}
+
+/** `Map.groupBy`, which Node 20 lacks. */
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>()
+  for (const item of items) appendTo(groups, keyOf(item), item)
+  return groups
+}
