@@ -1,42 +1,6 @@
 #!/usr/bin/env node
-import { CommanderError } from 'commander'
-import { type Diagnostic, diagnosticsOf, errorDiagnostic, SlotwiseError } from '../base/index.js'
-import { createProgram } from './program.js'
-import { EXIT, Terminal } from './terminal.js'
+import Module from 'node:module'
 
-const terminal = new Terminal()
-// Known before parsing, so that a usage error is JSON too.
-terminal.json = process.argv.includes('--json')
-
-function fail(thrown: unknown): void {
-  const isUsage = thrown instanceof CommanderError
-  if (isUsage && thrown.exitCode === 0) return
-  const diagnostics: Diagnostic[] = isUsage
-    ? [
-        errorDiagnostic(
-          'usage/arguments',
-          thrown.code === 'commander.help' ? 'A command is missing.' : thrown.message.replace(/^error: /, ''),
-        ),
-      ]
-    : diagnosticsOf(thrown, 'internal/unexpected')
-  if (terminal.json) terminal.result({ ok: false, diagnostics }, () => '')
-  if (!isUsage) terminal.report(diagnostics)
-  if (process.env.SLOTWISE_DEBUG) console.error(thrown)
-  process.exitCode =
-    isUsage || (thrown instanceof SlotwiseError && /^(usage|input)\//.test(thrown.code)) ? EXIT.usage : EXIT.failed
-}
-
-// An agent can throw from a timer, outside any step.
-process.on('uncaughtException', (thrown) => {
-  fail(thrown)
-  terminal.exit()
-})
-// Node exits when nothing is left to wait for, which here means that a promise can never settle.
-process.once('beforeExit', () =>
-  fail(new SlotwiseError('run/stuck', 'An agent is waiting for a promise that can never settle.')),
-)
-
-createProgram(terminal)
-  .parseAsync()
-  .catch(fail)
-  .then(() => terminal.exit())
+// From Node 22.8. It keeps the compiled form of what is loaded after it, so the rest is imported late.
+if ('enableCompileCache' in Module && typeof Module.enableCompileCache === 'function') Module.enableCompileCache()
+import('./start.js').then(({ start }) => start())

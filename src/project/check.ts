@@ -2,6 +2,7 @@ import { resolve } from 'node:path'
 import { type Diagnostic, diagnosticsOf, hasErrors, type PathSegment, SlotwiseError } from '../base/index.js'
 import { type CheckResult, type Planner, verdictOn, withNested } from '../pipeline/index.js'
 import { MIME, mimeTypeOfFile } from '../schema/index.js'
+import { checkLinks } from './links.js'
 import type { Origin, Workspace } from './workspace.js'
 
 export interface CheckOptions {
@@ -64,5 +65,5 @@ async function danglingLinks(workspace: Workspace): Promise<Diagnostic[]> {
     workspace.filesIn(workspace.folder(name)),
   )
   const paths = [...new Set([...registered, ...beside])].filter((path) => mimeTypeOfFile(path) === MIME.markdown)
-  return paths.length === 0 ? [] : (await import('./links.js')).checkLinks(workspace.root, paths)
+  return checkLinks(workspace.root, paths)
 }

@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
-import MarkdownIt from 'markdown-it'
+import type MarkdownIt from 'markdown-it'
 import {
   type Diagnostic,
   didYouMean,
   errorDiagnostic,
   portablePath,
   readText,
+  SlotwiseError,
   warningDiagnostic,
 } from '../base/index.js'
 import { MIME, mimeTypeOfFile } from '../schema/index.js'
@@ -17,11 +18,13 @@ interface Outline {
 }
 
 /** Finds links in Markdown files to files or headings that are not there. Links to the web are not followed. */
-export function checkLinks(root: string, paths: readonly string[]): Diagnostic[] {
-  const parser = new MarkdownIt({ html: true })
+export async function checkLinks(root: string, files: readonly string[]): Promise<Diagnostic[]> {
+  const paths = files.filter(mayHoldLinks)
+  if (paths.length === 0) return []
+  const parser = new (await import('markdown-it')).default({ html: true })
   const outlines = new Map<string, Outline>()
   const outlineAt = (path: string): Outline => {
-    const outline = outlines.get(path) ?? outlineOf(parser, readText(path))
+    const outline = outlines.get(path) ?? outlineOf(parser, textOf(path))
     outlines.set(path, outline)
     return outline
   }
@@ -42,6 +45,21 @@ export function checkLinks(root: string, paths: readonly string[]): Diagnostic[]
       return [warningDiagnostic('resource/dangling-anchor', message, { ...where, hint: didYouMean(anchor, anchors) })]
     }),
   )
+}
+
+/** Spares most projects the parser. */
+function mayHoldLinks(path: string): boolean {
+  return /\][(:]/.test(textOf(path))
+}
+
+/** A file that is not text has no links or headings. */
+function textOf(path: string): string {
+  try {
+    return readText(path)
+  } catch (thrown) {
+    if (thrown instanceof SlotwiseError) return ''
+    throw thrown
+  }
 }
 
 function outlineOf(parser: InstanceType<typeof MarkdownIt>, text: string): Outline {

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs'
-import { register } from 'node:module'
+import { createRequire, register } from 'node:module'
 import { join, sep } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { createJiti, type Jiti } from 'jiti'
+import type { Jiti } from 'jiti'
 import {
   type Diagnostic,
   diagnosticsOf,
@@ -19,27 +19,15 @@ export const MODULE_FILE = /(?<!\.d|\.test|\.spec)\.[cm]?[jt]s$/i
 /** Loads a project's TypeScript and JavaScript, with no build step. Each loader sees the files as they are now. */
 export class ModuleLoader {
   readonly #root: string
-  readonly #jiti: Jiti
+  #jiti: Promise<Jiti> | undefined
 
   constructor(root: string) {
     this.#root = root
-    const tsconfig = ancestorsOf(root)
-      .map((directory) => join(directory, 'tsconfig.json'))
-      .find(existsSync)
-    const ownZod = findPackage('zod', ownRoot() ?? root)
-    // The project's code and the engine share one Slotwise, and a project needs no install of its own to run.
-    const alias = { ...ownEntryPoints(), ...(ownZod && !findPackage('zod', root) && { zod: ownZod }) }
-    this.#jiti = createJiti(join(root, 'slotwise.js'), {
-      alias,
-      tsconfigPaths: tsconfig ?? false,
-      interopDefault: false,
-    })
-    if (loadedRoots.has(root)) this.#forgetEarlierLoads()
-    loadedRoots.add(root)
   }
 
   async load(path: string): Promise<Record<string, unknown>> {
-    const loaded: unknown = await this.#jiti.import(path)
+    this.#jiti ??= this.#start()
+    const loaded: unknown = await (await this.#jiti).import(path)
     // CommonJS gives its one export in place of a namespace, or wraps a compiled namespace in another.
     if (!isRecord(loaded) || !('default' in loaded || loaded.__esModule || Symbol.toStringTag in loaded)) {
       return { ...(isRecord(loaded) && loaded), default: loaded }
@@ -71,9 +59,29 @@ export class ModuleLoader {
     return isInside(this.#root, path) && !path.slice(this.#root.length).includes(`${sep}node_modules${sep}`)
   }
 
-  #forgetEarlierLoads(): void {
-    for (const path of Object.keys(this.#jiti.cache)) if (this.#isOwnCode(path)) delete this.#jiti.cache[path]
-    renewNativeModules()
+  async #start(): Promise<Jiti> {
+    const root = this.#root
+    const tsconfig = ancestorsOf(root)
+      .map((directory) => join(directory, 'tsconfig.json'))
+      .find(existsSync)
+    const ownZod = findPackage('zod', ownRoot() ?? root)
+    // The project's code and the engine share one Slotwise, and a project needs no install of its own to run.
+    const alias = { ...ownEntryPoints(), ...(ownZod && !findPackage('zod', root) && { zod: ownZod }) }
+    // To import jiti's CommonJS, Node first scans it for names, which takes longer than running it. A bundle must import it.
+    const { createJiti }: typeof import('jiti') = ownRoot()
+      ? createRequire(import.meta.url)('jiti')
+      : await import('jiti')
+    const jiti = createJiti(join(root, 'slotwise.js'), {
+      alias,
+      tsconfigPaths: tsconfig ?? false,
+      interopDefault: false,
+    })
+    if (loadedRoots.has(root)) {
+      for (const path of Object.keys(jiti.cache)) if (this.#isOwnCode(path)) delete jiti.cache[path]
+      renewNativeModules()
+    }
+    loadedRoots.add(root)
+    return jiti
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { counted, SlotwiseError } from '../../base/index.js'
-import { collect } from '../flags.js'
+import { collect, pairsOf } from '../flags.js'
 import { loadProject } from '../load.js'
 import { renderTable } from '../render.js'
 import type { Terminal } from '../terminal.js'
@@ -60,8 +60,8 @@ async function importFrom(words: string[], { only, header, env, ...flags }: Flag
   const options = {
     ...flags,
     only: only?.split(',').map((name) => name.trim()),
-    headers: pairsOf(header, ':'),
-    env: pairsOf(env, '='),
+    headers: header && pairsOf(header, ':', '--header'),
+    env: env && pairsOf(env, '=', '--env'),
   }
   const result = await importAgents('.', isCommand ? { command: words } : first, options)
   const rows = result.agents.map(({ id, kind, status, file }) => [id, kind, status, file])
@@ -79,13 +79,4 @@ async function update(ids: string[], { check }: Flags, terminal: Terminal): Prom
   terminal.verdict(result, () =>
     rows.length > 0 ? renderTable([['AGENT', 'CHANGE', 'USED BY'], ...rows]) : 'No remote agent was compared.',
   )
-}
-
-function pairsOf(texts: string[] | undefined, separator: string): Record<string, string> | undefined {
-  const pairs = texts?.map((text) => {
-    const at = text.indexOf(separator)
-    if (at < 1) throw new SlotwiseError('usage/arguments', `A header is "Name: value", and a variable is "NAME=value".`)
-    return [text.slice(0, at).trim(), text.slice(at + 1).trim()]
-  })
-  return pairs && Object.fromEntries(pairs)
 }

@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError } from 'commander'
 import { parseDuration, readText, SlotwiseError } from '../../base/index.js'
 import type { Project } from '../../project/index.js'
 import type { RunningServer, ServeOptions } from '../../server/index.js'
+import { count, list } from '../flags.js'
 import { loadProject } from '../load.js'
 import type { Terminal } from '../terminal.js'
 
@@ -24,16 +25,6 @@ export interface ServeFlags extends OfferFlags {
 
 export const STOP_SIGNALS = ['SIGINT', 'SIGTERM']
 const BYTES_BY_UNIT: Record<string, number> = { '': 1, k: 1024, m: 1024 ** 2 }
-
-export const list = (text: string, earlier: string[] = []): string[] => [
-  ...earlier,
-  ...text.split(/[\s,]+/).filter(Boolean),
-]
-
-export function count(text: string): number {
-  if (/^\d+$/.test(text)) return Number(text)
-  throw new InvalidArgumentError('It must be a whole number.')
-}
 
 function size(text: string): number {
   const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?([km]?)i?b?$/.exec(text.toLowerCase()) ?? []

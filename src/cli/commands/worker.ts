@@ -1,7 +1,8 @@
 import type { Command } from 'commander'
 import { parseDuration } from '../../base/index.js'
+import { count, list } from '../flags.js'
 import type { Terminal } from '../terminal.js'
-import { count, list, loadAndReport, STOP_SIGNALS } from './serve.js'
+import { loadAndReport, STOP_SIGNALS } from './serve.js'
 
 interface WorkerFlags {
   queue?: string[]

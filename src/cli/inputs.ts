@@ -1,0 +1,64 @@
+// Values as they are written on a command line. Loaded only by the commands that take some.
+import { existsSync } from 'node:fs'
+import { resolve } from 'node:path'
+import { formatBytes, type Json, LIMITS, parseYaml, SlotwiseError, setOwn } from '../base/index.js'
+import { file, type InputFile } from '../orchestration/index.js'
+import type { Catalog, Plan } from '../pipeline/index.js'
+import { type GatheredInputs, gatherInputs } from '../project/index.js'
+import type { Terminal } from './terminal.js'
+
+export function readParams(text: string | undefined): Json | undefined {
+  return text === undefined ? undefined : parseYaml(text, { file: '--params' }).value
+}
+
+export async function readInputs(
+  { plan, catalog }: { plan: Plan; catalog: Catalog },
+  { input = [], set = [] }: { input?: string[]; set?: string[] },
+  terminal: Terminal,
+): Promise<GatheredInputs> {
+  const [onlyName, another] = plan.inputs.keys()
+  const written = set.map((text) => splitAssignment(text, '--set', 'value'))
+  const places: [string, string | InputFile][] = []
+  for (const text of input) {
+    const [name, place] =
+      onlyName && !another && !text.includes('=') ? [onlyName, text] : splitAssignment(text, '--input')
+    places.push([name, place === '-' ? await readStdin() : locate(place, terminal)])
+  }
+  return gatherInputs(plan, catalog, places, written)
+}
+
+/** One file for each name. */
+export async function readFiles(
+  texts: readonly string[],
+  flag: string,
+  terminal: Terminal,
+): Promise<Record<string, InputFile>> {
+  const files: Record<string, InputFile> = {}
+  for (const [name, place] of texts.map((text) => splitAssignment(text, flag)))
+    setOwn(files, name, place === '-' ? await readStdin() : file(locate(place, terminal)))
+  return files
+}
+
+function splitAssignment(text: string, flag: string, what = 'file'): [name: string, place: string] {
+  const [, name, place] = /^([^=]+)=(.+)$/s.exec(text) ?? []
+  if (name && place) return [name, place]
+  throw new SlotwiseError('usage/arguments', `${flag} takes <name>=<${what}>, and was given "${text}".`)
+}
+
+/** Under `-C`, a path is relative to that folder; one that exists only where the command was typed is found there. */
+function locate(place: string, { startedIn }: Terminal): string {
+  return !existsSync(place) && existsSync(resolve(startedIn, place)) ? resolve(startedIn, place) : place
+}
+
+async function readStdin(): Promise<InputFile> {
+  if (process.stdin.readableEnded) throw new SlotwiseError('usage/arguments', 'Only one input can come from stdin.')
+  const chunks: Buffer[] = []
+  let size = 0
+  for await (const chunk of process.stdin) {
+    chunks.push(chunk)
+    size += chunk.length
+    if (size > LIMITS.fileBytes)
+      throw new SlotwiseError('input/too-large', `stdin is over the limit of ${formatBytes(LIMITS.fileBytes)}.`)
+  }
+  return file(Buffer.concat(chunks), { name: 'stdin' })
+}
