@@ -1,7 +1,7 @@
 // The package as people get it: packed or from git, and installed into another project.
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs'
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join, resolve } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { execute } from './support/cli.js'
 import { writeFiles } from './support/scratch.js'
@@ -9,10 +9,16 @@ import { writeFiles } from './support/scratch.js'
 const base = realpathSync(mkdtempSync(join(tmpdir(), 'slotwise-package-')))
 const TSC = resolve('node_modules/typescript/bin/tsc')
 const host = join(base, 'host')
-let tarball: string
+
+const env = {
+  NODE_EXTRA_CA_CERTS: process.env.REGISTRY_CA_CERTS,
+  npm_config_prefer_offline: 'true',
+  npm_config_audit: 'false',
+  npm_config_update_notifier: 'false',
+}
 
 async function succeed(cwd: string, program: string, ...args: string[]) {
-  const result = await execute(program, args, { cwd, env: { npm_config_prefer_offline: 'true' } })
+  const result = await execute(program, args, { cwd, env: program === 'npm' ? env : {} })
   expect(result.code, `${program} ${args.join(' ')}\n${result.stdout}\n${result.stderr}`).toBe(0)
   return result
 }
@@ -41,11 +47,21 @@ beforeAll(async () => {
   const copy = join(base, 'copy')
   const manifest = JSON.parse(readFileSync('package.json', 'utf8'))
   for (const name of manifest.files.filter(existsSync)) cpSync(name, join(copy, name), { recursive: true })
-  writeFiles(copy, { 'package.json': JSON.stringify({ ...manifest, scripts: {} }) })
-  tarball = join(base, (await succeed(copy, 'npm', 'pack', '--json', '--pack-destination', base)).json[0].filename)
+  // CI fetches the dependencies. Elsewhere the clone's are linked in: the same versions, and only those declared.
+  const [fetched, linked] = process.env.CI ? [manifest.dependencies, {}] : [{}, manifest.dependencies]
+  writeFiles(copy, { 'package.json': JSON.stringify({ ...manifest, scripts: {}, dependencies: fetched }) })
+  const tarball = join(
+    base,
+    (await succeed(copy, 'npm', 'pack', '--json', '--pack-destination', base)).json[0].filename,
+  )
   // A CommonJS host that has Zod 3 of its own, and an earlier Zod 4 besides.
   writeFiles(host, { 'package.json': '{ "name": "host", "private": true }' })
   await succeed(host, 'npm', 'install', tarball, 'zod@3.25.76', 'older-zod@npm:zod@4.1.13')
+  for (const name of Object.keys(linked)) {
+    const link = join(host, 'node_modules/slotwise/node_modules', name)
+    mkdirSync(dirname(link), { recursive: true })
+    symlinkSync(resolve('node_modules', name), link)
+  }
 })
 afterAll(() => rmSync(base, { recursive: true, force: true }))
 
@@ -98,7 +114,7 @@ test('a pipeline runs inside a bundled application, with no project folder and n
       '--log-level=error',
       `--outfile=${join(base, name)}`,
     ]
-    await succeed(dir, join(host, 'node_modules/.bin/esbuild'), 'main.mjs', ...flags)
+    await succeed(dir, resolve('node_modules/.bin/esbuild'), 'main.mjs', ...flags)
     expect((await succeed(base, process.execPath, name)).stdout).toBe('2\n')
   }
 })
@@ -109,7 +125,7 @@ test('the registries, schema generator and filesystem orchestrator count words t
     recursive: true,
     filter: (path) => !/workspace\/(output|\.slotwise)/.test(path),
   })
-  const { stdout } = await succeed(dir, join(host, 'node_modules/.bin/jiti'), 'main.ts')
+  const { stdout } = await succeed(dir, resolve('node_modules/.bin/jiti'), 'main.ts')
   expect(JSON.parse(stdout)).toMatchObject({ totalWords: 9, frequencies: { constructor: 2 } })
   expect(
     JSON.parse(readFileSync(join(dir, 'workspace/output/word-counter/wordCount.json.meta.json'), 'utf8')),
