@@ -9,7 +9,9 @@ import { fileURLToPath } from 'node:url'
 const HEAP_MB = 2048
 const SECONDS = 60
 const MB = 2 ** 20
+const SENTENCE = 'Sow the early peas thinly in spring, and water them well until they flower.'
 const TEXT = 'text/plain'
+const DOCX = 'application/vnd.openxmlformats-officedocument.wordprocessingml.document'
 const JSON_TYPE = 'application/json'
 
 const converting = (from, to, make) => async () => {
@@ -24,6 +26,19 @@ const html = (make) => converting('text/html', TEXT, make)
 const markdown = (make) => converting('text/markdown', TEXT, make)
 const filling = (piece, bytes) => piece.repeat(Math.ceil(bytes / piece.length))
 const numbered = (length, make) => Array.from({ length }, (_, n) => make(n))
+
+const fixture = async (path) => {
+  const { createJiti } = await import('jiti')
+  return createJiti(import.meta.url).import(`../src/formats/${path}.fixture.ts`)
+}
+const docx = (make) => async () => {
+  const tools = await fixture('docx/docx')
+  return converting(DOCX, TEXT, () => tools.docxOf(make(tools)))()
+}
+const pdf = (make) => async () => {
+  const tools = await fixture('pdf/pdf')
+  return converting('application/pdf', TEXT, () => tools.pdfOf(make(tools)))()
+}
 
 const schema = (make) => async () => {
   const { compileSchema } = await import('../dist/compat.js')
@@ -67,6 +82,11 @@ const PAST = {
   'Markdown of 65 MB': markdown(() => filling('word ', 65 * MB)),
   'Markdown with 1.6 million marks': markdown(() => '*a '.repeat(1.6e6)),
   'Markdown nested 100,000 deep': markdown(() => `${'>'.repeat(1e5)} a`),
+  'HTML whose merged cells make 100 million': html(() => `<table>${'<tr><td colspan=1000>'.repeat(1e5)}`),
+  'DOCX that expands to 400 MB': docx(() => ' '.repeat(400 * MB)),
+  'DOCX with 1.2 million elements': docx(({ paragraph }) => paragraph('a').repeat(3e5)),
+  'DOCX nested 100,000 deep': docx(() => '<w:sdt>'.repeat(1e5)),
+  'PDF of 20,001 pages': pdf(({ line }) => numbered(20_001, () => line(SENTENCE, 700))),
   'a schema nested 100,000 deep': schema(() => numbered(1e5, () => 0).reduce((items) => ({ items }), {})),
   'a schema of 510,000 subschemas': schema(() => ({ anyOf: numbered(510_000, (n) => ({ minimum: n })) })),
   'pipelines nested 66 deep': nestedPipelines(66),
@@ -77,9 +97,17 @@ const WITHIN = {
   'CSV of 100 MB': csv(
     () => `name,note\n${filling('a packet of early peas,sow thinly in early spring and water well\n', 100 * MB)}`,
   ),
+  'CSV with 19 million cells, under a title': csv(
+    () => `Counts\n${numbered(10, (n) => `c${n}`)}\n${'1,1,1,1,1,1,1,1,1,1\n'.repeat(1.9e6)}`,
+  ),
   'CSV with 16,384 columns': csv(() => `${numbered(16_384, (n) => `c${n}`)}\n${numbered(16_384, () => 1)}\n`),
+  'HTML of 63 MB': html(() => filling(`<p>${SENTENCE.repeat(3)}</p>`, 63 * MB)),
   'HTML with 900,000 elements': html(() => '<p>a</p>'.repeat(9e5)),
   'Markdown of 30 MB': markdown(() => filling(`${'word '.repeat(40)}\n\n`, 30 * MB)),
+  'Markdown with 1.4 million marks': markdown(() => '*a* '.repeat(7e5)),
+  'DOCX of 60 MB of XML': docx(({ paragraph }) => filling(paragraph(SENTENCE.repeat(10)), 60 * MB)),
+  'DOCX with 960,000 elements': docx(({ paragraph }) => paragraph('a').repeat(2.4e5)),
+  'PDF of 20,000 pages': pdf(({ line }) => numbered(20_000, () => line(SENTENCE, 700))),
   'a schema of 400,000 subschemas': schema(() => ({ anyOf: numbered(400_000, (n) => ({ minimum: n })) })),
   'pipelines nested 60 deep': nestedPipelines(60),
 }
@@ -87,14 +115,15 @@ const WITHIN = {
 async function measure(name) {
   const dir = mkdtempSync(join(tmpdir(), 'slotwise-limits-'))
   const work = await (PAST[name] ?? WITHIN[name])(dir)
-  const start = performance.now()
+  const [start, cpu] = [performance.now(), process.cpuUsage()]
   const outcome = await (async () => work())().then(
     () => 'read',
     (thrown) => thrown.diagnostics?.[0]?.code ?? `crashed: ${thrown.message}`,
   )
   rmSync(dir, { recursive: true })
   const peak = Math.round(process.resourceUsage().maxRSS / 1024)
-  console.log(`${outcome} | ${Math.round(performance.now() - start)} | ${peak}`)
+  const { user, system } = process.cpuUsage(cpu)
+  console.log(`${outcome} | ${Math.round(performance.now() - start)} | ${Math.round((user + system) / 1000)} | ${peak}`)
 }
 
 const [first = '', name] = process.argv.slice(2)
@@ -102,11 +131,11 @@ if (first === '--one') await measure(name)
 else {
   await import('../scripts/setup.mjs')
   console.log(`With ${HEAP_MB} MB of heap and ${SECONDS} s. The peak includes making the input.\n`)
-  console.log('| input | outcome | ms | peak MB |\n| --- | --- | --- | --- |')
+  console.log('| input | outcome | ms | CPU ms | peak MB |\n| --- | --- | --- | --- | --- |')
   for (const each of Object.keys({ ...PAST, ...WITHIN }).filter((key) => key.includes(first))) {
     const command = [`--max-old-space-size=${HEAP_MB}`, fileURLToPath(import.meta.url), '--one', each]
     const { stdout, status } = spawnSync(process.execPath, command, { encoding: 'utf8', timeout: SECONDS * 1000 })
-    console.log(`| ${each} | ${status === 0 ? stdout.trim() : 'over the cap | |'} |`)
+    console.log(`| ${each} | ${status === 0 ? stdout.trim() : 'over the cap | | |'} |`)
     if (!(each in PAST ? /^(\w+\/too-|schema\/invalid)/ : /^read/).test(stdout)) process.exitCode = 1
   }
 }

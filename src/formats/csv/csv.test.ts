@@ -5,6 +5,7 @@ import { z } from 'zod'
 import { MIME } from '../../schema/index.js'
 import { convert, converted, refused } from '../convert.fixture.js'
 import { encodeContent } from '../index.js'
+import { rowsOf } from './scan.js'
 
 const { csv, json } = MIME
 const read = (source, schema?) => converted(source, csv, json, { schema, file: 'in.csv' })
@@ -36,6 +37,35 @@ describe('reading', () => {
     ['the header again', body.replace('Al', 'name;city;n\nAl')],
   ])('gives the clean result with %s', async (_, source) => {
     expect(await read(source)).toEqual(clean)
+  })
+
+  it('splits rows and cells as csv-parse does', () => {
+    const quoted = fc.string({ unit: fc.constantFrom('a', ',', '""', '\n', '\r\n', ' ') }).map((text) => `"${text}"`)
+    const piece = fc.oneof(quoted, fc.constantFrom(...'aé,,;\t\t "\n\n\r', '\r\n'))
+    const outcome = (work) => {
+      try {
+        // csv-parse has no row for spaces after the last line end.
+        return work().filter((cells) => cells.join() !== '')
+      } catch {
+        return 'refused'
+      }
+    }
+    const options = { record_delimiter: ['\r\n', '\n', '\r'], relax_column_count: true, relax_quotes: true, trim: true }
+    const agree = fc.property(fc.array(piece), fc.constantFrom(',', ';', '\t'), (pieces, delimiter) => {
+      const text = pieces.join('')
+      // It also reads `"" "a"` as one cell.
+      fc.pre(!/""\s+"/.test(text))
+      expect(outcome(() => Array.from(rowsOf(text, delimiter), ({ cells }) => cells))).toEqual(
+        outcome(() => parse(text, { ...options, delimiter })),
+      )
+    })
+    fc.assert(agree, { seed: 1, numRuns: 1000 })
+  })
+
+  it('counts only records against the limit on cells', async () => {
+    const header = `${Array.from({ length: 10_000 }, (_, index) => `c${index}`)}\n`
+    await expect(read(header + 'x\n'.repeat(2001))).rejects.toMatchObject(refused('input/too-large', 'cells'))
+    expect(await read(`${header}x${'\n'.repeat(2001)}`)).toHaveLength(1)
   })
 
   it('reports what it skips or fills in', async () => {

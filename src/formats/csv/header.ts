@@ -1,5 +1,6 @@
 import { nameKey } from './row-schema.js'
-import { isBlank, type Row, SAMPLE_ROWS, usualWidth } from './rows.js'
+import { isBlank, SAMPLE_ROWS, usualWidth } from './sample.js'
+import type { Row } from './scan.js'
 
 const filledCount = ({ cells }: Row): number => cells.filter((cell) => cell !== '').length
 /** A number that is not a year: columns are often named after years and dates. */

@@ -16,7 +16,8 @@ import type { CsvDialect } from './dialect.js'
 import { NEEDS_QUOTES, unguardFormula } from './escaping.js'
 import { findHeader } from './header.js'
 import { RowSchema } from './row-schema.js'
-import { isBlank, type Row, sampleRows, scanRows, sniffDelimiter } from './rows.js'
+import { isBlank, sampleRows, sniffDelimiter } from './sample.js'
+import { type Row, rowsOf } from './scan.js'
 import { checkTableSize } from './table.js'
 
 const TOTAL = /^(?:(?:grand )?totals?|sum|summe|gesamt|totaal|totale):?$/i
@@ -36,9 +37,21 @@ export function readCsv(source: string, { file, schema }: DecodeOptions): Decode
   const header = findHeader(sample, schema === undefined ? [] : new RowSchema(schema).names)
   const delimiter = !declared && sniffed === ',' && isOneColumnOfDecimals(header, sample) ? ';' : sniffed
 
+  if (header) refuseTooManyCells(text, delimiter, header, file)
   const table = new TableBuilder(delimiter, header?.line ?? 1, file)
-  scanRows(text, delimiter, (row) => table.add(row), file)
+  for (const row of rowsOf(text, delimiter, file)) table.add(row)
   return table.finish()
+}
+
+/** Where a file has lines enough to be past the limit, its records are counted before any is kept. */
+function refuseTooManyCells(text: string, delimiter: string, header: Row, file: string | undefined): void {
+  const width = header.cells.length
+  let lines = 0
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) lines++
+  if (lines * width <= FORMAT_LIMITS.tableCells) return
+  let records = 0
+  for (const row of rowsOf(text, delimiter, file))
+    if (row.line > header.line && !isBlank(row) && !isHeaderAgain(row, header)) checkTableSize(++records, width, file)
 }
 
 /** With one column, a file that uses decimal commas has no semicolon to show it by. */
@@ -50,7 +63,7 @@ function isOneColumnOfDecimals(header: Row | undefined, sample: readonly Row[]):
 
 /** As in files joined end to end. A record that only equals the header can show it by quotes that the header lacks. */
 function isHeaderAgain({ raw }: Row, { raw: written, cells }: Row): boolean {
-  if (cells.length < 2 || raw.replace(/^\uFEFF/, '') !== written) return false
+  if (cells.length < 2 || (raw !== written && (raw[0] !== '\uFEFF' || raw.slice(1) !== written))) return false
   return cells.some((cell) => cell !== '' && !NEEDS_QUOTES.test(cell))
 }
 
@@ -141,8 +154,9 @@ class TableBuilder {
     checkTableSize(this.#records.length + 1, columns.length, this.#file)
 
     const record: JsonObject = {}
-    for (const [index, name] of columns.entries()) {
-      const cell = unguardFormula(cells[index] ?? '')
+    let index = 0
+    for (const name of columns) {
+      const cell = unguardFormula(cells[index++] ?? '')
       setOwn(record, name, cell)
       if (cell !== '' && this.#unused.size > 0 && this.#unused.delete(name)) {
         const message = `A column has no name, and is read as ${preview(name)}.`

@@ -8,7 +8,8 @@ export function tableFault(value: Json): string | undefined {
   let hasFields = value.length === 0
   for (const [index, row] of value.entries()) {
     if (!isJsonObject(row)) return `item ${index + 1} is ${kindOf(row)}, not a record`
-    for (const [name, cell] of Object.entries(row)) {
+    for (const name of Object.keys(row)) {
+      const cell = row[name]
       if (typeof cell === 'object' && cell !== null) {
         return `the field ${preview(name)} of item ${index + 1} is ${kindOf(cell)}, and a cell holds one plain value`
       }

@@ -1,57 +1,16 @@
-import { CsvError, type Options, parse } from 'csv-parse/sync'
-import { isRecord } from '../../base/index.js'
-import { refusal } from '../findings.js'
+// What the first rows of a file show of it.
+import { type Row, rowsOf } from './scan.js'
 
-/** One record of a file, before any is known to be the header. */
-export interface Row {
-  cells: string[]
-  line: number
-  /** As written, without the line's end. */
-  raw: string
-}
-
-const LINE_END = /\r\n?|\n/g
 const DELIMITERS = [',', ';', '\t', '|']
 const QUOTED_CELL = /(^|[,;\t|\r\n]) *(?:"[^"]*(?:"|$))+/g
 const SAMPLE_CHARACTERS = 256 * 1024
 export const SAMPLE_ROWS = 60
 
-const optionsFor = (delimiter: string): Options => ({
-  delimiter,
-  record_delimiter: ['\r\n', '\n', '\r'],
-  relax_column_count: true,
-  relax_quotes: true,
-  trim: true,
-  raw: true,
-})
-
-/** Hands over each row as it is read, so that a large file is never held twice. */
-export function scanRows(text: string, delimiter: string, visit: (row: Row) => void, file?: string, to?: number): void {
-  let line = 1
-  const onRecord = (found: unknown): null => {
-    if (!isRecord(found) || !Array.isArray(found.record) || typeof found.raw !== 'string') return null
-    visit({ cells: found.record, line, raw: found.raw.replace(/[\r\n]$/, '') })
-    line += found.raw.match(LINE_END)?.length ?? 0
-    return null
-  }
-  try {
-    parse(text, { ...optionsFor(delimiter), on_record: onRecord, to })
-  } catch (thrown) {
-    if (!(thrown instanceof CsvError)) throw thrown
-    const problem =
-      thrown.code === 'CSV_QUOTE_NOT_CLOSED'
-        ? `has a quote that is never closed, in the row at line ${line}`
-        : `has text after a closing quote, in the row at line ${line}`
-    const hint = 'The file may be cut short. A quote inside a quoted cell is written twice ("").'
-    throw refusal('input/syntax', problem, { file, line, hint, cause: thrown })
-  }
-}
-
 /** The first rows, as far as they can be read with this delimiter. */
 export function sampleRows(text: string, delimiter: string): Row[] {
   const rows: Row[] = []
   try {
-    scanRows(text.slice(0, SAMPLE_CHARACTERS), delimiter, (row) => rows.push(row), undefined, SAMPLE_ROWS * 4)
+    for (const row of rowsOf(text.slice(0, SAMPLE_CHARACTERS), delimiter)) if (rows.push(row) === SAMPLE_ROWS * 4) break
   } catch {
     // The sample may end inside a quoted cell. A real fault is met again when the whole file is read.
   }
