@@ -1,7 +1,8 @@
+import { appendTo } from '../../base/index.js'
 import { Contract } from '../../pipeline/index.js'
 import { Heap } from './heap.js'
 import { mayFit } from './marks.js'
-import { append, type Link, type Slot, type Socket, type Step, type TypeGraph } from './type-graph.js'
+import type { Link, Slot, Socket, Step, TypeGraph } from './type-graph.js'
 
 /** A value that some agents can make from the inputs. */
 export interface Value {
@@ -85,7 +86,7 @@ export class ChainSearch {
     for (let value = this.#queue.pop(); value; value = this.#queue.pop()) {
       if (value.cost > Math.min((chains[0]?.cost ?? Infinity) + SLACK, chains[2 * breadth]?.cost ?? Infinity)) break
       if (countCovering(this.reached.get(value.type), value.covers) >= this.#room(value)) continue
-      append(this.reached, value.type, value)
+      appendTo(this.reached, value.type, value)
       const link =
         value.covers & inputBits && mayFit(value.type, target) ? this.graph.link(value.type, target) : undefined
       if (link && !link.each) {
@@ -116,7 +117,7 @@ export class ChainSearch {
     const link = beats(value.cost) ? this.graph.link(value.type, socket) : undefined
     if (!link || !beats(value.cost + link.cost)) return
     const offer = { ...link, value }
-    append(this.offers, socket, offer)
+    appendTo(this.offers, socket, offer)
     for (const slot of socket.slots) {
       for (const wires of this.#combinations({ ...offer, slot })) this.#call(slot.agent, wires)
     }

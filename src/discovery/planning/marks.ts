@@ -24,31 +24,46 @@ function valueMark(name: string, schema: Json | undefined): string | undefined {
   return typeof value === 'string' ? `${name}=${value}` : undefined
 }
 
-/** The marks that a record has. Undefined for any other schema, which may then fit anything. */
-export function marksGiven(emits: Json | undefined): Set<string> | undefined {
-  const record = plainRecord(emits)
-  if (!record) return undefined
-  const values = Object.entries(record.properties).flatMap(([name, schema]) => valueMark(name, schema) ?? [])
-  return new Set([...Object.keys(record.properties), ...record.required, ...values])
+interface Needs {
+  /** A record fits only if it has all of these marks, */
+  all: string[]
+  /** and some of these. */
+  some: string[]
 }
 
-/** A record fits only if it has `all` of these marks, and `some` of those. */
-export function marksNeeded(accepts: Json | undefined): { all: string[]; some: string[] } | undefined {
-  const record = plainRecord(accepts)
+function oncePerType<Value>(work: (type: Contract) => Value | undefined): typeof work {
+  const known = new WeakMap<Contract, Value | undefined>()
+  return (type) => {
+    if (!known.has(type)) known.set(type, work(type))
+    return known.get(type)
+  }
+}
+
+/** The marks that a record has. Undefined for any other type, which may then fit anything. */
+export const marksGiven = oncePerType((type): ReadonlySet<string> | undefined => {
+  const record = plainRecord(type.schema?.emits)
+  if (!record) return undefined
+  const marks = new Set(Object.keys(record.properties).concat(record.required))
+  for (const name of Object.keys(record.properties)) marks.add(valueMark(name, record.properties[name]) ?? name)
+  return marks
+})
+
+export const marksNeeded = oncePerType((type): Needs | undefined => {
+  const record = plainRecord(type.schema?.accepts)
   if (!record) return undefined
   return {
     all: record.required.map((name) => valueMark(name, record.properties[name]) ?? name),
     some: Object.keys(record.properties),
   }
-}
+})
 
 /** False only where the marks show that a type fits none of a slot's. */
 export function mayFit(type: Contract, { acceptor }: { acceptor: Acceptor }): boolean {
   return acceptor.types.some((target) => {
-    const needs = target.id === type.id ? undefined : marksNeeded(target.schema?.accepts)
+    const needs = target.id === type.id ? undefined : marksNeeded(target)
     // No list is a record.
     if (needs && type.items) return false
-    const marks = needs && marksGiven(type.schema?.emits)
+    const marks = needs && marksGiven(type)
     return (
       !needs || !marks || (needs.all.every((mark) => marks.has(mark)) && needs.some.some((mark) => marks.has(mark)))
     )

@@ -1,8 +1,8 @@
-import { type Diagnostic, errorDiagnostic } from '../../base/index.js'
+import { appendTo, type Diagnostic, errorDiagnostic } from '../../base/index.js'
 import { Contract, describeTypes } from '../../pipeline/index.js'
 import type { ChainSearch, Quest } from './chains.js'
-import { mayFit } from './marks.js'
-import { append, type Slot, type Socket, type Step, type TypeGraph } from './type-graph.js'
+import { marksNeeded, mayFit } from './marks.js'
+import type { Slot, Socket, Step, TypeGraph } from './type-graph.js'
 
 const LISTED = 5
 
@@ -26,15 +26,7 @@ interface Need {
 
 /** Walks back from the target, through the agents that could give it, to the types that nothing gives. */
 export function missingLinks(graph: TypeGraph, search: ChainSearch, quest: Quest): MissingLink[] {
-  const givers = new Map<Socket, { step: Step; type: Contract }[]>()
-  for (const step of graph.steps.filter(({ id }) => id !== quest.without)) {
-    // With `each`, what gives one item gives a list.
-    for (const type of step.outputs.flatMap((output) => [output.type, Contract.listOf([output.type])])) {
-      for (const socket of graph.candidates(type)) append(givers, socket, { step, type })
-      if (mayFit(type, quest.target)) append(givers, quest.target, { step, type })
-    }
-  }
-
+  const giversOf = giversBySocket(graph, quest)
   const needs: Need[] = [{ socket: quest.target, onward: [] }]
   const seen = new Set([quest.target])
   const ends: Need[] = []
@@ -42,7 +34,7 @@ export function missingLinks(graph: TypeGraph, search: ChainSearch, quest: Quest
     if (ends.length >= LISTED) break
     // So much converts to a general type that going on from one would lead to agents that have nothing to do with it.
     const isEntrance = need.slot !== undefined && need.socket.acceptor.types.some(isGeneral)
-    const fitting = (isEntrance ? [] : (givers.get(need.socket) ?? [])).filter(
+    const fitting = (isEntrance ? [] : giversOf(need.socket)).filter(
       ({ type }) => (graph.link(type, need.socket)?.cost ?? Infinity) < 1,
     )
     const agents = fitting.filter(({ step }) => step.cost === 1)
@@ -64,6 +56,38 @@ export function missingLinks(graph: TypeGraph, search: ChainSearch, quest: Quest
     ...(slot && { needed_by: `${slot.agent.id}.${slot.name}` }),
     onward,
   }))
+}
+
+interface Giver {
+  step: Step
+  type: Contract
+  place: number
+}
+
+/** What may give a value to a socket, in the order of the steps. Many give one type, so each type is looked up once. */
+function giversBySocket(graph: TypeGraph, { target, without }: Quest): (socket: Socket) => Giver[] {
+  const byType = new Map<Contract, Giver[]>()
+  for (const [place, step] of graph.steps.entries()) {
+    if (step.id !== without) for (const { type } of step.outputs) appendTo(byType, type, { step, type, place })
+  }
+  const bySocket = new Map<Socket, Contract[]>()
+  for (const type of byType.keys()) for (const socket of graph.candidates(type)) appendTo(bySocket, socket, type)
+
+  return (socket) => {
+    const single = socket === target ? [...byType.keys()].filter((type) => mayFit(type, target)) : bySocket.get(socket)
+    // With `each`, what gives one item gives a list.
+    const listed = socket.acceptor.types.every(marksNeeded)
+      ? []
+      : [...byType].flatMap(([item, givers]) => {
+          const type = Contract.listOf([item])
+          const isLikely = socket === target || graph.candidates(type).includes(socket)
+          return isLikely ? givers.map((giver) => ({ ...giver, type })) : []
+        })
+    return (single ?? [])
+      .flatMap((type) => byType.get(type) ?? [])
+      .concat(listed)
+      .sort((a, b) => a.place - b.place)
+  }
 }
 
 const isGeneral = ({ general, items }: Contract): boolean => items?.some(isGeneral) ?? general

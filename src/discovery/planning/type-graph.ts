@@ -1,4 +1,4 @@
-import { type Diagnostic, messageOf, warningDiagnostic } from '../../base/index.js'
+import { appendTo, type Diagnostic, messageOf, warningDiagnostic } from '../../base/index.js'
 import { Acceptor, type Catalog, Contract, type Fit } from '../../pipeline/index.js'
 import { type AgentConfig, ANY_TYPE, baseTypeOf } from '../../schema/index.js'
 import { runnableConfigs } from '../sources/project.js'
@@ -37,11 +37,11 @@ export interface Link {
 /** In steps. A guess costs more than two agents, so that a real producer is preferred to it. */
 const COSTS = { conversion: 0.2, otherType: 0.1, structural: 0.3, checked: 0.3, each: 0.3, any: 1, guess: 2.5 }
 
-export function costOf(fit: Fit, source: Contract): number {
+function costOf(fit: Fit, source: Contract): number {
   if (fit.status === 'broken') return Number.POSITIVE_INFINITY
   if (isGuess(fit)) return COSTS.guess
   if (fit.rule === 'any') return COSTS.any
-  const items = source.itemTypes()
+  const items = fit.items && source.itemTypes()
   if (fit.items && items) return Math.max(0, ...fit.items.map((item, at) => costOf(item, items[at] ?? source)))
   return (
     (fit.route ? COSTS.conversion : 0) +
@@ -85,7 +85,7 @@ export class TypeGraph {
     let found = this.#candidates.get(type)
     if (!found) {
       const ofItems = type.items?.flatMap((item) => this.candidates(item)) ?? []
-      found = [...new Set([...(this.#byId.get(type.id) ?? []), ...this.#bySchema(type), ...this.#open, ...ofItems])]
+      found = [...new Set((this.#byId.get(type.id) ?? []).concat(this.#bySchema(type), this.#open, ofItems))]
       this.#candidates.set(type, found)
     }
     return found
@@ -100,14 +100,17 @@ export class TypeGraph {
     return Number.isFinite(Math.min(whole, each)) ? { cost: Math.min(whole, each), each: each < whole } : undefined
   }
 
-  #bySchema({ schema, general, kind, items }: Contract): readonly Socket[] {
-    if (items) return this.#unmarked
-    if (!schema) return general && kind === 'structured' ? this.#withSchema : []
-    const marks = marksGiven(schema.emits)
+  #bySchema(type: Contract): readonly Socket[] {
+    if (type.items) return this.#unmarked
+    if (!type.schema) return type.general && type.kind === 'structured' ? this.#withSchema : []
+    const marks = marksGiven(type)
     if (!marks) return this.#withSchema
-    const marked = [...marks].flatMap((mark) => this.#byMark.get(mark) ?? [])
-    const likely = marked.filter(({ all }) => all.every((mark) => marks.has(mark)))
-    return [...likely.map(({ socket }) => socket), ...this.#unmarked]
+    const likely: Socket[] = []
+    for (const mark of marks) {
+      for (const { socket, all } of this.#byMark.get(mark) ?? [])
+        if (all.every((it) => marks.has(it))) likely.push(socket)
+    }
+    return likely.concat(this.#unmarked)
   }
 
   #add({ id, inputs = [], outputs = [], params }: AgentConfig): void {
@@ -148,24 +151,18 @@ export class TypeGraph {
   /** A record is filed under the rarest mark that it needs, so that a property which all share costs nothing. */
   #file(): void {
     const takers = [...this.#sockets.values()].flatMap((socket) =>
-      socket.acceptor.types.map((type) => ({ socket, type, needs: marksNeeded(type.schema?.accepts) })),
+      socket.acceptor.types.map((type) => ({ socket, type, needs: marksNeeded(type) })),
     )
     const demand = new Map<string, number>()
     for (const mark of takers.flatMap(({ needs }) => needs?.all ?? [])) demand.set(mark, (demand.get(mark) ?? 0) + 1)
     for (const { socket, type, needs } of takers) {
-      append(this.#byId, type.id, socket)
+      appendTo(this.#byId, type.id, socket)
       if (type === Contract.ANY || type.general || type.items) this.#open.push(socket)
       else if (type.schema) this.#withSchema.push(socket)
       if (type.schema && !type.items && !needs) this.#unmarked.push(socket)
       const [rarest] = needs?.all.toSorted((a, b) => (demand.get(a) ?? 0) - (demand.get(b) ?? 0)) ?? []
       for (const mark of rarest === undefined ? (needs?.some ?? []) : [rarest])
-        append(this.#byMark, mark, { socket, all: needs?.all ?? [] })
+        appendTo(this.#byMark, mark, { socket, all: needs?.all ?? [] })
     }
   }
-}
-
-export function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
-  const list = lists.get(key)
-  if (list) list.push(value)
-  else lists.set(key, [value])
 }
