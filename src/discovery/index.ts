@@ -1,3 +1,3 @@
 export * from './public.js'
-export { QuerySchema } from './query.js'
-export { Watcher } from './watcher.js'
+export { QuerySchema } from './search/query.js'
+export { Watcher } from './indexing/watcher.js'

@@ -1,6 +1,6 @@
 import { type Diagnostic, warningDiagnostic } from '../../base/index.js'
 import type { CapabilityIndex } from '../capability-index.js'
-import { PRESUMED_SUCCESS } from '../record/standing.js'
+import { PRESUMED_SUCCESS } from '../track-record/standing.js'
 import type { Merit } from './chains.js'
 
 const PARTS = 4

@@ -1,6 +1,6 @@
 import { renameSync } from 'node:fs'
 import { z } from 'zod'
-import { type DiscoveryResult, QuerySchema } from '../query.js'
+import { type DiscoveryResult, QuerySchema } from '../search/query.js'
 import { appendLine } from './lines.js'
 
 const ROTATE_BYTES = 8 * 1024 * 1024

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs
 import { join } from 'node:path'
 import { z } from 'zod'
 import { sha256Hex, writeFileAtomic } from '../../base/index.js'
-import { type DiscoveryQuery, MatchSchema } from '../query.js'
+import { type DiscoveryQuery, MatchSchema } from '../search/query.js'
 import { parseStored } from './lines.js'
 
 const IN_MEMORY = 1000

@@ -1,7 +1,7 @@
 import { type Diagnostic, messageOf, warningDiagnostic } from '../../base/index.js'
 import type { OnProgress } from '../meaning/embedder.js'
 import { connect, REQUEST_TIMEOUT_MS } from '../meaning/endpoint.js'
-import type { Entry } from '../roster.js'
+import type { Entry } from './roster.js'
 import type { DiscoverySettings } from '../settings.js'
 
 const AT_ONCE = 4

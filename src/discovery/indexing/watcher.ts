@@ -1,6 +1,6 @@
 import { existsSync, type FSWatcher, watch } from 'node:fs'
 import { dirname } from 'node:path'
-import { messageOf } from '../base/index.js'
+import { messageOf } from '../../base/index.js'
 
 const SETTLE_MS = 100
 

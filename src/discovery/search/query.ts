@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import type { Diagnostic } from '../base/index.js'
-import { CapabilitySchema } from './capability.js'
+import type { Diagnostic } from '../../base/index.js'
+import { CapabilitySchema } from '../capability.js'
 
 const Score = z.number().min(0).max(1)
 const Text = z.string().trim().min(1, 'expected some text').max(20_000)

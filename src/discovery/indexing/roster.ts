@@ -1,5 +1,5 @@
-import { type Diagnostic, infoDiagnostic, sha256Hex } from '../base/index.js'
-import { type Capability, isRunnable, type Manifest, type Profile } from './capability.js'
+import { type Diagnostic, infoDiagnostic, sha256Hex } from '../../base/index.js'
+import { type Capability, isRunnable, type Manifest, type Profile } from '../capability.js'
 import { inferDomains, inferOperations } from './vocabulary.js'
 
 /** An agent in the index. */

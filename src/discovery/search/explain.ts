@@ -1,8 +1,8 @@
-import type { Capability, Profile } from './capability.js'
-import type { Passage } from './meaning/passages.js'
-import { bagHas } from './words/field.js'
-import { type Term, termsOf } from './words/terms.js'
-import { type Analysis, holdsNearly } from './words/word-index.js'
+import type { Capability, Profile } from '../capability.js'
+import type { Passage } from '../meaning/passages.js'
+import { bagHas } from '../words/field.js'
+import { type Term, termsOf } from '../words/terms.js'
+import { type Analysis, holdsNearly } from '../words/word-index.js'
 
 const LISTED_WORDS = 6
 const QUOTED_CHARACTERS = 80

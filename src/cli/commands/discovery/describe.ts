@@ -1,7 +1,7 @@
-import { counted, formatBytes } from '../../base/index.js'
-import type { AgentCapabilities, ArtifactType, Match, Progress } from '../../discovery/index.js'
-import { printable, renderTable } from '../render.js'
-import type { Terminal } from '../terminal.js'
+import { counted, formatBytes } from '../../../base/index.js'
+import type { AgentCapabilities, ArtifactType, Match, Progress } from '../../../discovery/index.js'
+import { printable, renderTable } from '../../render.js'
+import type { Terminal } from '../../terminal.js'
 
 const DESCRIPTION_WIDTH = 110
 

@@ -1,5 +1,5 @@
-import type { Manifest, Operation } from './capability.js'
-import { type Term, termsOf } from './words/terms.js'
+import type { Manifest, Operation } from '../capability.js'
+import { type Term, termsOf } from '../words/terms.js'
 
 interface StandardCapability {
   domain: string

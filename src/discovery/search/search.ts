@@ -1,15 +1,15 @@
-import type { Diagnostic } from '../base/index.js'
-import { type Capability, isRunnable, type Profile } from './capability.js'
+import type { Diagnostic } from '../../base/index.js'
+import { type Capability, isRunnable, type Profile } from '../capability.js'
 import { type Explanation, explainMeaning, explainWords } from './explain.js'
 import { type Filter, filtersOf } from './filters.js'
-import type { MeaningScores } from './meaning/meaning-index.js'
+import type { MeaningScores } from '../meaning/meaning-index.js'
 import type { DiscoveryQuery, Match, Method } from './query.js'
-import type { Standing } from './record/standing.js'
+import type { Standing } from '../track-record/standing.js'
 import { relevanceOf } from './relevance.js'
-import type { DiscoverySettings } from './settings.js'
-import type { TypeFit } from './type-fit.js'
-import { termsOf } from './words/terms.js'
-import type { WordIndex, WordScores } from './words/word-index.js'
+import type { DiscoverySettings } from '../settings.js'
+import type { TypeFit } from '../type-fit.js'
+import { termsOf } from '../words/terms.js'
+import type { WordIndex, WordScores } from '../words/word-index.js'
 
 const DEFAULT_TOP = 5
 /** Beside the best match, one with less than this share of its relevance is noise. */

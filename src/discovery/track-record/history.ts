@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { type Capability, isRunnable } from '../capability.js'
-import { placeOf } from '../roster.js'
+import { placeOf } from '../indexing/roster.js'
 import type { QueryLogLine } from '../storage/query-log.js'
 import type { RunDigest } from './runs.js'
 import { addTally, emptyTally, type Tally } from './standing.js'

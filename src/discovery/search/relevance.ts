@@ -1,6 +1,6 @@
-import type { MeaningScores } from './meaning/meaning-index.js'
-import { bagHas } from './words/field.js'
-import { holdsNearly, type WordIndex, type WordScores } from './words/word-index.js'
+import type { MeaningScores } from '../meaning/meaning-index.js'
+import { bagHas } from '../words/field.js'
+import { holdsNearly, type WordIndex, type WordScores } from '../words/word-index.js'
 
 /** Beside the model's score, in standard deviations of each. */
 const HEAD_SHARE = 0.25
