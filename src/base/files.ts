@@ -1,11 +1,14 @@
 import {
+  appendFileSync,
   closeSync,
   existsSync,
   fchmodSync,
+  fstatSync,
   fsyncSync,
   mkdirSync,
   openSync,
   readFileSync,
+  readSync,
   realpathSync,
   renameSync,
   rmSync,
@@ -82,6 +85,26 @@ export function writeFileAtomic(path: string, data: string | Uint8Array, options
     renameSync(temporary, path)
   } catch (thrown) {
     if (existsSync(temporary)) rmSync(temporary)
+    throw writeFailure(path, thrown)
+  }
+}
+
+/** Adds a line of JSON in one write, so that several processes can share a file. Gives the file's size before it. */
+export function appendJsonLine(path: string, value: unknown): number {
+  try {
+    mkdirSync(dirname(path), { recursive: true })
+    const descriptor = openSync(path, 'a+')
+    try {
+      const { size } = fstatSync(descriptor)
+      const last = Buffer.from('\n')
+      if (size > 0) readSync(descriptor, last, 0, 1, size - 1)
+      // A line that a crash cut short must not take this one with it.
+      appendFileSync(descriptor, `${last.toString() === '\n' ? '' : '\n'}${JSON.stringify(value)}\n`)
+      return size
+    } finally {
+      closeSync(descriptor)
+    }
+  } catch (thrown) {
     throw writeFailure(path, thrown)
   }
 }

@@ -241,6 +241,26 @@ describe('records', () => {
     expect(await found(index, { query: 'polish prose', min_quality: 0.8 })).toEqual(['agent-dx', 'agent-cx'])
   })
 
+  it('finds an LLM agent by its prompt, and does not blame it for a key that is not set', async () => {
+    const { url, requests } = await serve(() => [500, {}])
+    const project = await loadProject(
+      scratch({
+        'agents/helper/agent.yaml': JSON.stringify({
+          id: 'helper',
+          description: 'Helps out',
+          kind: 'llm',
+          llm: { model: 'openai/any', baseUrl: url, apiKeyEnv: 'SLOTWISE_UNSET_KEY', system: 'You prune apple trees.' },
+          inputs: [{ name: 'text', types: ['document/text'] }],
+          outputs: [{ name: 'answer', type: 'document/text' }],
+        }),
+      }),
+    )
+    expect([(await project.run('helper', { text: 'x' })).error.code, requests]).toEqual(['secret/missing', []])
+    const index = await CapabilityIndex.build({ project })
+    expect(await found(index, 'prune apple trees')).toEqual(['helper'])
+    expect((await index.standings()).get('helper')).toMatchObject({ runs: 0, success_rate: 0.9 })
+  })
+
   it('learns from a search that a completed run follows', async () => {
     const project = await loadProject(scratch(twins))
     const index = await CapabilityIndex.build({ project })

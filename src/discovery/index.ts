@@ -1,3 +1,3 @@
+export { Watcher } from './indexing/watcher.js'
 export * from './public.js'
 export { QuerySchema } from './search/query.js'
-export { Watcher } from './indexing/watcher.js'

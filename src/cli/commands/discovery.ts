@@ -7,8 +7,8 @@ import { loadProject } from '../load.js'
 import { printable } from '../render.js'
 import type { Terminal } from '../terminal.js'
 import { agentCommand } from './agent.js'
-import { toNumber } from './discovery/flags.js'
 import { progressOn, renderCapabilities, renderMatch } from './discovery/describe.js'
+import { toNumber } from './discovery/flags.js'
 
 /** How long a search waits for new passages to be embedded, before it answers with what there is. */
 const PATIENCE_MS = 5000

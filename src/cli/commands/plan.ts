@@ -7,8 +7,8 @@ import { collect } from '../flags.js'
 import { loadProject } from '../load.js'
 import { printable } from '../render.js'
 import { EXIT, type Terminal } from '../terminal.js'
-import { toNumber } from './discovery/flags.js'
 import { progressOn } from './discovery/describe.js'
+import { toNumber } from './discovery/flags.js'
 
 interface PlanFlags {
   from: string[]

@@ -1,8 +1,8 @@
 import { type Diagnostic, messageOf, warningDiagnostic } from '../../base/index.js'
 import type { OnProgress } from '../meaning/embedder.js'
 import { connect, REQUEST_TIMEOUT_MS } from '../meaning/endpoint.js'
-import type { Entry } from './roster.js'
 import type { DiscoverySettings } from '../settings.js'
+import type { Entry } from './roster.js'
 
 const AT_ONCE = 4
 const BODY_CHARACTERS = 3000

@@ -1,40 +1,34 @@
 import { existsSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
-import { type Diagnostic, isDirectory, messageOf, sha256Hex, VERSION, warningDiagnostic } from '../../base/index.js'
+import {
+  appendJsonLine,
+  type Diagnostic,
+  groupBy,
+  infoDiagnostic,
+  isDirectory,
+  messageOf,
+  sha256Hex,
+  VERSION,
+  warningDiagnostic,
+} from '../../base/index.js'
 import { Catalog } from '../../pipeline/index.js'
 import type { Project } from '../../project/index.js'
 import { type Capability, isRunnable, type Manifest, type Profile } from '../capability.js'
-import type { OnProgress } from '../meaning/embedder.js'
-import { writeExamples } from './example-writer.js'
-import { followUps, historiesOf, type OutcomeLine, OutcomeLineSchema } from '../track-record/history.js'
-import { digestRuns, type RunDigest } from '../track-record/runs.js'
-import { standingsOf } from '../track-record/standing.js'
-import { type Changes, type Entry, enrol, profileOf } from './roster.js'
-import type { Snapshot } from '../search/search.js'
-import { DEFAULT_SOURCES, type DiscoverySettings } from '../settings.js'
+import type { Setup } from '../options.js'
+import { DEFAULT_SOURCES } from '../settings.js'
 import { projectManifests } from '../sources/project.js'
 import { Scan } from '../sources/scan.js'
 import { type IndexFile, indexFileOf, readIndexFile, type StoredIndex, writeIndexFile } from '../storage/index-file.js'
-import { appendLine, readLines } from '../storage/lines.js'
-import type { Locations } from '../storage/locations.js'
+import { readLines } from '../storage/lines.js'
 import { QueryLogLineSchema } from '../storage/query-log.js'
+import { followUps, historiesOf, type OutcomeLine, OutcomeLineSchema } from '../track-record/history.js'
+import { digestRuns, type RunDigest } from '../track-record/runs.js'
+import { standingsOf } from '../track-record/standing.js'
 import { TypeFit } from '../type-fit.js'
 import { type Analysis, analyse, WordIndex } from '../words/word-index.js'
-
-interface IndexerOptions {
-  root: string
-  settings: DiscoverySettings
-  locations: Locations | undefined
-  agents?: readonly object[]
-  catalog?: Catalog
-  onProgress?: OnProgress
-}
-
-export interface Built extends Snapshot {
-  /** Changes with any agent, type or record. */
-  fingerprint: string
-  served: readonly (readonly string[])[]
-}
+import { writeExamples } from './example-writer.js'
+import { type Changes, type Entry, enrol, profileOf } from './roster.js'
+import type { Snapshot } from './snapshot.js'
 
 /** Turns sources and records into snapshots, doing again only what has changed, and keeps the index file. */
 export class Indexer {
@@ -51,23 +45,27 @@ export class Indexer {
   #saved: string | undefined
   #updatedAt = ''
 
-  constructor(private readonly options: IndexerOptions) {}
+  constructor(private readonly setup: Setup) {}
 
   async read(project: Project | undefined, force: boolean): Promise<Changes> {
-    const { root, settings, onProgress } = this.options
+    const { root, settings, embedder, onProgress } = this.setup
     const diagnostics: Diagnostic[] = []
     const stored = force ? undefined : this.#stored(diagnostics)
     const scan = this.#scan(project)
-    const catalog = project?.catalog ?? this.options.catalog
+    const catalog = project?.catalog ?? this.setup.catalog
     const checksums = new Map(catalog?.allTypes().map(({ id }) => [id, checksumOf(catalog, id)]))
     const contextOf = ({ inputs = [], outputs = [] }: Manifest): string =>
       VERSION + [...inputs, ...outputs].map(({ type }) => checksums.get(type.replace(/[[#].*/, ''))).join()
-    const manifests = [...(catalog ? projectManifests(catalog, project?.workspace) : []), ...scan.manifests]
+    const manifests = [...(catalog ? await projectManifests(catalog, project?.workspace) : []), ...scan.manifests]
     const { entries, changes, diagnostics: repeats } = enrol(manifests, stored?.entries ?? [], contextOf)
     const found = [diagnostics, project ? projectFaults(project) : [], scan.diagnostics, repeats].flat()
     if (settings.example_writer)
       found.push(...(await writeExamples(entries, { ...settings.example_writer, root }, onProgress)))
     else for (const entry of entries) entry.written = undefined
+    if (settings.embedding_model && !settings.embeddings && !embedder) {
+      const message = `embedding_model is ${settings.embedding_model}, but no embeddings are turned on.`
+      found.push(infoDiagnostic('discovery/words-only', message, { hint: 'Set embeddings to local or openai.' }))
+    }
 
     this.diagnostics = found
     this.#entries = entries
@@ -86,7 +84,7 @@ export class Indexer {
 
   /** Takes in the runs and outcomes since the last time, and says whether there were any. */
   async readRecords(project: Project | undefined): Promise<boolean> {
-    const { locations } = this.options
+    const { locations } = this.setup
     if (!locations) return false
     const outcomeCount = this.#outcomes.length
     const diagnostics: Diagnostic[] = []
@@ -115,15 +113,15 @@ export class Indexer {
     const { agent_name, manifest_path, server } = agent
     const timestamp = new Date().toISOString()
     const line: OutcomeLine = { version: 1, timestamp, agent_name, manifest_path, server, ...outcome }
-    if (this.options.locations) appendLine(this.options.locations.outcomes, line)
+    if (this.setup.locations) appendJsonLine(this.setup.locations.outcomes, line)
     this.#outcomes.push(line)
   }
 
-  snapshot(): Built {
+  snapshot(): Snapshot {
     const { agents } = this
     const histories = historiesOf(agents, this.#runs, this.#outcomes)
     const tallies = histories.map(({ tally }) => tally)
-    const standings = standingsOf(agents, tallies, this.options.settings.quality_weighting)
+    const standings = standingsOf(agents, tallies, this.setup.settings.quality_weighting)
     const earlier = this.#analysed
     this.#analysed = new Map()
     const texts = this.#entries.map((entry, index) => {
@@ -139,20 +137,22 @@ export class Indexer {
       this.#words = new WordIndex(analyses)
 
     const facts = [[...this.#analysed.keys()], standings, this.#typeChecksums, this.#runs.length, this.#runs[0]]
-    const built = {
+    const snapshot = {
       agents,
       standings,
+      qualities: Float64Array.from(standings, ({ quality }) => quality),
+      byName: groupBy(agents.keys(), (place) => agents[place]?.agent_name.toLowerCase() ?? ''),
       profiles: texts.map(({ profile }) => profile),
       served: histories.map(({ served }) => served),
       words: this.#words,
       types: this.#types,
       fingerprint: sha256Hex(JSON.stringify(facts)),
     }
-    this.#save(built)
-    return built
+    this.#save(snapshot)
+    return snapshot
   }
 
-  fileOf({ standings, fingerprint }: Built): IndexFile {
+  fileOf({ standings, fingerprint }: Snapshot): IndexFile {
     return indexFileOf(this.#entries, standings, { last_updated: this.#updatedAt, fingerprint, runs: this.#runs })
   }
 
@@ -170,17 +170,17 @@ export class Indexer {
       if (!this.diagnostics.some(({ message }) => message === found.message)) this.diagnostics.push(found)
   }
 
-  #save(built: Built): void {
-    const path = this.options.locations?.index
+  #save(snapshot: Snapshot): void {
+    const path = this.setup.locations?.index
     this.#updatedAt = new Date().toISOString()
-    if (path && (built.fingerprint !== this.#saved || !existsSync(path)))
-      this.storing(() => writeIndexFile(path, this.fileOf(built)))
-    this.#saved = built.fingerprint
+    if (path && (snapshot.fingerprint !== this.#saved || !existsSync(path)))
+      this.storing(() => writeIndexFile(path, this.fileOf(snapshot)))
+    this.#saved = snapshot.fingerprint
   }
 
   #stored(diagnostics: Diagnostic[]): StoredIndex | undefined {
     if (this.#saved !== undefined) return { fingerprint: this.#saved, entries: this.#entries, runs: this.#runs }
-    const file = this.options.locations?.index
+    const file = this.setup.locations?.index
     const stored = file ? readIndexFile(file) : 'missing'
     if (stored === 'damaged') {
       const message = 'The index was damaged, or of another version, and has been rebuilt.'
@@ -190,7 +190,7 @@ export class Indexer {
   }
 
   #scan(project: Project | undefined): Scan {
-    const { root, settings, locations, agents, catalog } = this.options
+    const { root, settings, locations, agents, catalog } = this.setup
     const wanted = settings.sources ?? ((agents ?? catalog) && !project ? [] : DEFAULT_SOURCES)
     const scan = new Scan(root, locations && [...Object.values(locations), dirname(locations.log)])
     for (const source of wanted) if (settings.sources || existsSync(resolve(root, source))) scan.add(source)

@@ -1,3 +1,4 @@
+import { appendTo } from '../../base/index.js'
 import type { Manifest, Operation } from '../capability.js'
 import { type Term, termsOf } from '../words/terms.js'
 
@@ -110,8 +111,7 @@ function cuesOf(entries: readonly (readonly [string, string])[]): Cues {
   const cues = new Map<number, { name: string; phrase: Term[] }[]>()
   for (const [name, list] of entries) {
     for (const phrase of list.split(', ').map(termsOf)) {
-      const first = phrase[0]?.hash ?? 0
-      cues.set(first, [...(cues.get(first) ?? []), { name, phrase }])
+      appendTo(cues, phrase[0]?.hash ?? 0, { name, phrase })
     }
   }
   return cues

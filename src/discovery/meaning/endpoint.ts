@@ -17,10 +17,16 @@ export interface Endpoint {
 }
 
 const variableOf = ({ root = '.' }: Endpoint, name: string): string | undefined => new Variables(root).get(name)
-const urlOf = (endpoint: Endpoint): string => endpoint.base_url ?? variableOf(endpoint, 'OPENAI_BASE_URL') ?? OPENAI_URL
+
+function urlOf(endpoint: Endpoint): string {
+  const url = endpoint.base_url ?? variableOf(endpoint, 'OPENAI_BASE_URL') ?? OPENAI_URL
+  if (/^https?:\/\//i.test(url) && URL.canParse(url)) return url
+  const setting = endpoint.base_url === undefined ? 'OPENAI_BASE_URL' : 'base_url'
+  throw new SlotwiseError('usage/url', `${setting} is not a URL that starts with http:// or https://.`)
+}
 
 export async function connect(endpoint: Endpoint): Promise<OpenAICompatibleProvider> {
-  const baseURL = urlOf(endpoint)
+  const baseURL = urlOf(endpoint).replace(/\/+$/, '')
   // OpenAI's key goes to another server only where the user's own environment names that server.
   const variable = endpoint.api_key_env ?? (!endpoint.base_url || baseURL === OPENAI_URL ? 'OPENAI_API_KEY' : undefined)
   const apiKey = variable && variableOf(endpoint, variable)

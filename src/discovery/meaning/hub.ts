@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
-import { messageOf, SlotwiseError, sha256Hex, writeFileAtomic } from '../../base/index.js'
+import { download, LIMITS, rootCauseOf, SlotwiseError, sha256Hex, writeFileAtomic } from '../../base/index.js'
 import type { OnProgress } from './embedder.js'
 
 const STALL_MS = 60_000
@@ -20,9 +20,8 @@ export async function downloadModel(name: string, files: readonly string[], onPr
     const path = join(modelFolder(name), file)
     if (existsSync(path)) continue
     const url = `${hub}/${name}/resolve/main/${file}`
-    const bytes = await download(url, file, onProgress).catch((thrown: unknown) => {
-      const cause = thrown instanceof Error && thrown.cause ? thrown.cause : thrown
-      throw new SlotwiseError('discovery/download', `Cannot download ${url}: ${messageOf(cause)}.`, {
+    const bytes = await fetchChecked(url, file, onProgress).catch((cause: unknown) => {
+      throw new SlotwiseError('discovery/download', `Cannot download ${url}: ${rootCauseOf(cause)}.`, {
         cause,
         hint: 'Try again, set HF_ENDPOINT to a mirror, or set embedding_model to a folder that holds the model.',
       })
@@ -31,27 +30,18 @@ export async function downloadModel(name: string, files: readonly string[], onPr
   }
 }
 
-async function download(url: string, subject: string, onProgress: OnProgress | undefined): Promise<Buffer> {
-  const stall = new AbortController()
-  const timer = setTimeout(() => stall.abort(new Error('the hub stopped answering')), STALL_MS)
-  try {
-    const { ok, status, headers, body } = await fetch(url, { signal: stall.signal })
-    if (!ok || !body) throw new Error(`the hub answered ${status}`)
-    const total = headers.has('content-encoding') ? undefined : Number(headers.get('content-length')) || undefined
-    const chunks: Uint8Array[] = []
-    let done = 0
-    for await (const chunk of body) {
-      timer.refresh()
-      chunks.push(chunk)
-      done += chunk.length
-      onProgress?.({ task: 'download', subject, done, total })
-    }
-    const bytes = Buffer.concat(chunks)
-    const checksum = /\b[\da-f]{64}\b/.exec(headers.get('x-linked-etag') ?? '')?.[0]
-    if (checksum && checksum !== sha256Hex(bytes)) throw new Error('it arrived damaged')
-    if (headers.get('content-type')?.startsWith('text/html')) throw new Error('a web page arrived in its place')
-    return bytes
-  } finally {
-    clearTimeout(timer)
-  }
+async function fetchChecked(url: string, subject: string, onProgress: OnProgress | undefined): Promise<Buffer> {
+  // The hub gives a large file's checksum with its redirect, and the storage that it points to gives none.
+  const signal = AbortSignal.timeout(STALL_MS)
+  const redirect = await fetch(url, { method: 'HEAD', redirect: 'manual', signal })
+  const { bytes, headers } = await download(url, {
+    maxBytes: LIMITS.fileBytes,
+    stallMs: STALL_MS,
+    onProgress: (done, total) => onProgress?.({ task: 'download', subject, done, total }),
+  })
+  const tag = redirect.headers.get('x-linked-etag') ?? headers.get('x-linked-etag')
+  const checksum = /\b[\da-f]{64}\b/.exec(tag ?? '')?.[0]
+  if (checksum && checksum !== sha256Hex(bytes)) throw new Error('it arrived damaged')
+  if (headers.get('content-type')?.startsWith('text/html')) throw new Error('a web page arrived in its place')
+  return bytes
 }

@@ -1,4 +1,11 @@
-import { type Diagnostic, diagnosticsOf, SlotwiseError, warningDiagnostic } from '../../base/index.js'
+import {
+  type Diagnostic,
+  diagnosticsOf,
+  infoDiagnostic,
+  messageOf,
+  SlotwiseError,
+  warningDiagnostic,
+} from '../../base/index.js'
 import type { Profile } from '../capability.js'
 import type { Embedder, OnProgress } from './embedder.js'
 import { PARTS, type Passage, passagesOf } from './passages.js'
@@ -56,7 +63,7 @@ export class MeaningIndex {
   }
 
   /** Whether enough is embedded to rank by: every description. */
-  get isUsable(): boolean {
+  get #isUsable(): boolean {
     return this.#agents.every(
       ({ passages: [first], found }) => !first || found.length > 0 || this.#store.get(first.key),
     )
@@ -93,7 +100,26 @@ export class MeaningIndex {
     this.#round++
   }
 
-  async embedQuery(query: string): Promise<Vector> {
+  /** Undefined where the query must be ranked by words alone. Whatever falls short is added to `diagnostics`. */
+  async vectorFor(query: string, diagnostics: Diagnostic[]): Promise<Vector | undefined> {
+    const { embedder, pending } = this
+    const byWords = (why: string): undefined =>
+      void diagnostics.push(infoDiagnostic('discovery/words-only', `Ranked by words alone: ${why}.`))
+    diagnostics.push(...this.diagnostics)
+    if (embedder.reads?.(query) === false) return byWords(`${embedder.id} cannot read this script`)
+    if (!this.#isUsable) return byWords(`${pending} passages are not embedded yet`)
+    try {
+      const vector = await this.#embedQuery(query)
+      if (pending > 0)
+        diagnostics.push(infoDiagnostic('discovery/partial', `${pending} passages are not embedded yet.`))
+      return vector
+    } catch (thrown) {
+      diagnostics.push(...embeddingFault(thrown))
+      return byWords('the query could not be embedded')
+    }
+  }
+
+  async #embedQuery(query: string): Promise<Vector> {
     const known = this.#queries.get(query)
     if (known) return known
     const asking = this.#embed([query])
@@ -197,13 +223,13 @@ export class MeaningIndex {
     try {
       write()
     } catch (thrown) {
-      const [{ message = '' } = {}] = diagnosticsOf(thrown, 'storage/write')
-      if (this.diagnostics.length === 0) this.diagnostics.push(warningDiagnostic('discovery/not-saved', message))
+      if (this.diagnostics.length === 0)
+        this.diagnostics.push(warningDiagnostic('discovery/not-saved', messageOf(thrown)))
     }
   }
 }
 
-export function embeddingFault(thrown: unknown): Diagnostic[] {
+function embeddingFault(thrown: unknown): Diagnostic[] {
   return diagnosticsOf(thrown, 'discovery/model').map((found) => ({ ...found, severity: 'warning' }))
 }
 

@@ -1,16 +1,15 @@
 import { existsSync, readdirSync, statSync, truncateSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { afterEach, describe, expect, it, vi } from 'vitest'
+import { describe, expect, it, vi } from 'vitest'
 import { scratch, writeFiles } from '../../../test/support/scratch.js'
 import { loadProject } from '../../index.js'
 import { found, indexOf, serve, subagent, TEAM, topicVector } from '../discovery.fixture.js'
 import { CapabilityIndex } from '../index.js'
+import { connect } from './endpoint.js'
 import { downloadModel, modelFolder } from './hub.js'
 import { LOCAL_MODEL } from './local-model.js'
 import { passagesOf } from './passages.js'
-
-afterEach(() => vi.unstubAllEnvs())
 
 const embeddings = ({ body }) => [
   200,
@@ -50,6 +49,19 @@ describe('an endpoint', () => {
     const project = await loadProject(scratch({ '.env': `OPENAI_BASE_URL=${url}\r\nOPENAI_API_KEY=ours\r\n` }))
     await CapabilityIndex.build({ project, embeddings: 'openai' })
     expect(requests[0].headers.authorization).toBe('Bearer ours')
+  })
+
+  it("knows OpenAI's own address with a slash at its end, and names an address that is none", async () => {
+    vi.stubEnv('OPENAI_API_KEY', '')
+    const root = scratch()
+    await expect(connect({ base_url: 'https://api.openai.com/v1/', root })).rejects.toThrow('OPENAI_API_KEY is not set')
+    vi.stubEnv('OPENAI_BASE_URL', 'my-server/v1')
+    await expect(indexOf(TEAM, { embeddings: 'openai' })).rejects.toThrow('OPENAI_BASE_URL is not a URL')
+  })
+
+  it('is not turned on by its model alone, and says so', async () => {
+    const { index } = await indexOf(TEAM, { embedding_model: 'text-embedding-3-small' })
+    expect(index.diagnostics).toMatchObject([{ code: 'discovery/words-only', hint: expect.stringContaining('openai') }])
   })
 
   it('falls back to words when it fails, says so, and does not cache that', async () => {
@@ -97,8 +109,8 @@ it('cuts a long body into short pieces from its whole length', () => {
 
 it('downloads a model with progress, and keeps no file that is damaged', async () => {
   const { url, requests } = await serve(({ url: path }) => {
-    const headers = path.endsWith('bad') ? { 'x-linked-etag': `"${'0'.repeat(64)}"` } : { 'content-length': 5 }
-    return [path.endsWith('absent') ? 404 : 200, Buffer.from('model'), headers]
+    if (path.endsWith('bad')) return [302, {}, { location: '/storage', 'x-linked-etag': `"${'0'.repeat(64)}"` }]
+    return [path.endsWith('absent') ? 404 : 200, Buffer.from('model'), { 'content-length': 5 }]
   })
   vi.stubEnv('HF_ENDPOINT', url)
   vi.stubEnv('SLOTWISE_CACHE_DIR', scratch())
@@ -108,7 +120,7 @@ it('downloads a model with progress, and keeps no file that is damaged', async (
   await expect(downloadModel('a/b', ['good', 'bad'])).rejects.toThrow('damaged')
   await expect(downloadModel('a/b', ['absent'])).rejects.toThrow('404')
   expect(readdirSync(modelFolder('a/b'))).toEqual(['good'])
-  expect(requests).toHaveLength(3)
+  expect(requests.filter((request) => request.url.endsWith('good'))).toHaveLength(2)
 })
 
 it('names what a model folder lacks', async () => {

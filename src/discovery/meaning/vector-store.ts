@@ -1,6 +1,6 @@
-import { appendFileSync, existsSync, readFileSync } from 'node:fs'
+import { appendFileSync, existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { sha256Hex, writeFailure, writeFileAtomic } from '../../base/index.js'
+import { readBytes, sha256Hex, writeFailure, writeFileAtomic } from '../../base/index.js'
 import { type Vector, vectorOf } from './vectors.js'
 
 const KEY_BYTES = 16
@@ -21,7 +21,7 @@ export class VectorStore {
   constructor(modelId: string, folder: string | undefined) {
     this.#path = folder && join(folder, `${keyOf(modelId)}.v1.bin`)
     if (!this.#path || !existsSync(this.#path)) return
-    const bytes = readFileSync(this.#path)
+    const bytes = readBytes(this.#path)
     let at = 0
     while (at + HEADER_BYTES <= bytes.length) {
       const length = bytes.readUInt16LE(at + KEY_BYTES)

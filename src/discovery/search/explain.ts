@@ -1,3 +1,4 @@
+import { shorten } from '../../base/index.js'
 import type { Capability, Profile } from '../capability.js'
 import type { Passage } from '../meaning/passages.js'
 import { bagHas } from '../words/field.js'
@@ -55,7 +56,7 @@ export function explainWords(
 
 export function explainMeaning(similarity: number, closest: Passage | undefined): Explanation {
   const text = closest?.text.replace(/\s+/g, ' ') ?? ''
-  const quote = text.length > QUOTED_CHARACTERS ? `${text.slice(0, QUOTED_CHARACTERS).toWellFormed()}…` : text
+  const quote = shorten(text, QUOTED_CHARACTERS)
   const part = closest?.part ?? 'description'
   const where = closest && part !== 'description' ? `${part} "${quote}"` : part
   return { reasons: [`is close in meaning (${similarity.toFixed(2)}) by its ${where}`], labels: [`meaning:${part}`] }

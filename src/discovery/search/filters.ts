@@ -1,9 +1,9 @@
 import { type Diagnostic, suggestFrom, warningDiagnostic } from '../../base/index.js'
 import type { Capability, Operation } from '../capability.js'
-import type { DiscoveryQuery, Method } from './query.js'
-import type { TypeFit, TypeMatch } from '../type-fit.js'
 import { operationsNamedBy } from '../indexing/vocabulary.js'
+import type { TypeFit, TypeMatch } from '../type-fit.js'
 import { termsOf } from '../words/terms.js'
+import type { DiscoveryQuery, Method } from './query.js'
 
 /** A part of a query that an agent meets or does not. */
 export interface Filter {

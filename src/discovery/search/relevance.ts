@@ -16,7 +16,7 @@ const FOREIGN = 0.25
 export function relevanceOf(index: WordIndex, words: WordScores, meaning?: MeaningScores): Float32Array {
   const { head, body, inHead, inBody, terms } = words
   const byWords = wordEvidence(index, words)
-  const scores = meaning ? fuse(words, meaning.ranking) : head.map((score, agent) => score + (body[agent] ?? 0))
+  const scores = meaning ? fuse(words, meaning.ranking) : sumOf(head, body)
   let best = 0
   for (let agent = 0; agent < scores.length; agent++) {
     const similarity = meaning?.similarity[agent] ?? Number.NaN
@@ -28,7 +28,14 @@ export function relevanceOf(index: WordIndex, words: WordScores, meaning?: Meani
   const covered = Math.max(inHead[best] ?? 0, (inBody[best] ?? 0) / 2) / Math.min(terms.length || 1, 8)
   const strength = Math.min(1, Math.max(covered, (meaning?.similarity[best] || 0) / 0.7))
   const scale = (0.5 + strength / 2) / (scores[best] || 1)
-  return scores.map((score) => score * scale)
+  for (let agent = 0; agent < scores.length; agent++) scores[agent] = (scores[agent] ?? 0) * scale
+  return scores
+}
+
+function sumOf(first: Float32Array, second: Float32Array): Float32Array {
+  const sums = new Float32Array(first.length)
+  for (let at = 0; at < sums.length; at++) sums[at] = (first[at] ?? 0) + (second[at] ?? 0)
+  return sums
 }
 
 function wordEvidence(index: WordIndex, words: WordScores): (agent: number) => boolean {

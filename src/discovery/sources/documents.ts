@@ -17,6 +17,10 @@ export function readAgents(value: Json | undefined, reading: Reading, at: Path =
   if (!isManifest && listOf(record.skills).some(isJsonObject)) return readCard(record, reading, at)
   if (!isManifest && listOf(record.tools).some(isJsonObject)) {
     const server = { name: textOf(record.server) ?? textOf(record.name), description: textOf(record.description) }
+    if (textOf(record.nextCursor)) {
+      const message = `${reading.file} holds one page of a longer list of tools.`
+      warn(reading, [...at, 'nextCursor'], 'skipped', message, 'Add the other pages, and remove "nextCursor".')
+    }
     return listOf(record.tools).flatMap((tool, index) => readTool(tool, reading, [...at, 'tools', index], server))
   }
   if (record.inputSchema ?? record.input_schema ?? record.function) return readTool(record, reading, at, {})

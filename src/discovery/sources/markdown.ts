@@ -39,7 +39,7 @@ export function readMarkdown(text: string, reading: Reading): Manifest[] {
       manifest_path: file,
       description: summary,
       examples: [...(declared.examples ?? []), ...requests],
-      body: `${dialogue}\n\n${body}`.trim(),
+      body: [textOf(fields?.when_to_use), dialogue, body].join('\n\n').trim(),
     },
   ]
 }

@@ -1,3 +1,4 @@
+import { promptOutlineOf } from '../../agents/index.js'
 import { type Catalog, type Contract, Planner } from '../../pipeline/index.js'
 import type { Project } from '../../project/index.js'
 import { type AgentConfig, baseTypeOf } from '../../schema/index.js'
@@ -47,8 +48,8 @@ export function runnableConfigs(catalog: Catalog): AgentConfig[] {
 }
 
 /** The project's agents and pipelines, those of its packages, and the ready-made ones. */
-export function projectManifests(catalog: Catalog, workspace?: Project['workspace']): Manifest[] {
-  return runnableConfigs(catalog).map((config) => {
+export function projectManifests(catalog: Catalog, workspace?: Project['workspace']): Promise<Manifest[]> {
+  const manifestOf = async (config: AgentConfig): Promise<Manifest> => {
     const { id, name, description, tags } = config
     const isPipeline = catalog.pipeline(id) !== undefined
     const origin = (isPipeline ? workspace?.pipelineOrigins : workspace?.agentOrigins)?.get(id)
@@ -65,7 +66,15 @@ export function projectManifests(catalog: Catalog, workspace?: Project['workspac
       manifest_path: origin?.file ?? 'slotwise',
       tags,
       ...slots,
-      body: lines.join('\n'),
+      body: [...lines, isPipeline ? '' : await instructionsOf(catalog, id)].filter(Boolean).join('\n'),
     }
-  })
+  }
+  return Promise.all(runnableConfigs(catalog).map(manifestOf))
+}
+
+/** An LLM agent's prompt says of it what a subagent's body does. */
+async function instructionsOf(catalog: Catalog, id: string): Promise<string | undefined> {
+  const entry = catalog.agent(id)
+  // One whose prompt cannot be read is still found by the rest, and `check` names the fault.
+  return entry && (await promptOutlineOf(entry).catch(() => undefined))?.system
 }

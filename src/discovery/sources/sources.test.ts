@@ -59,6 +59,13 @@ describe('front matter', () => {
     expect(await only('---\ndescription: x\n---', 'brew/SKILL.md')).toMatchObject({ agent_name: 'brew', kind: 'skill' })
   })
 
+  it("searches a skill's when_to_use", async () => {
+    const { index } = await indexOf({
+      'agents/tea/SKILL.md': subagent('tea', 'Brews\nwhen_to_use: For thirsty guests'),
+    })
+    expect(await found(index, 'thirsty guests')).toEqual(['tea'])
+  })
+
   it('loads a file whose front matter never ends', async () => {
     const agent = await only('---\nname: a\ndescription: Brews tea\n\nBody')
     expect(agent).toMatchObject({ description: 'Brews tea', diagnostics: [{ line: 1 }] })
@@ -109,6 +116,14 @@ capabilities:
     expect(await found(index, 'latitude')).toEqual(['search@maps#2'])
     expect(index.diagnostics.filter(({ code }) => code === 'discovery/skipped')).toHaveLength(1)
     await expect(index.recordOutcome({ agent: 'search', success: true })).rejects.toThrow('search@maps')
+  })
+
+  it('says that a list of tools is only its first page', async () => {
+    const page = { result: { tools: [{ name: 'dig', description: 'Digs' }], nextCursor: 'abc' } }
+    expect(await only(JSON.stringify(page), 'a.json')).toMatchObject({
+      agent_name: 'dig',
+      diagnostics: [{ severity: 'warning', message: expect.stringContaining('one page') }],
+    })
   })
 
   it("reads an A2A card's modes, and the slots of our extension", async () => {

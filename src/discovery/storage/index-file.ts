@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs'
 import { z } from 'zod'
-import { readBytes, writeFileAtomic } from '../../base/index.js'
+import { appendTo, inCodeOrder, readBytes, writeFileAtomic } from '../../base/index.js'
 import { type Capability, CapabilitySchema } from '../capability.js'
+import type { Entry, Previous } from '../indexing/roster.js'
 import { type RunDigest, RunDigestSchema } from '../track-record/runs.js'
 import type { Standing } from '../track-record/standing.js'
-import type { Entry, Previous } from '../indexing/roster.js'
 import { parseStored } from './lines.js'
 
 const INDEX_VERSION = '1.0.0'
@@ -53,12 +53,9 @@ export function indexFileOf(
   const table = (keysOf: (agent: Capability) => string[]): Record<string, string[]> => {
     const rows = new Map<string, string[]>()
     for (const { capability } of entries) {
-      for (const key of new Set(keysOf(capability))) {
-        if (!rows.has(key)) rows.set(key, [])
-        rows.get(key)?.push(capability.id)
-      }
+      for (const key of new Set(keysOf(capability))) appendTo(rows, key, capability.id)
     }
-    return Object.fromEntries([...rows].sort(([a], [b]) => (a < b ? -1 : 1)))
+    return Object.fromEntries([...rows].sort(([a], [b]) => inCodeOrder(a, b)))
   }
   return {
     version: INDEX_VERSION,

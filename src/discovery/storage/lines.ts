@@ -1,27 +1,6 @@
-import { appendFileSync, closeSync, existsSync, fstatSync, mkdirSync, openSync, readSync } from 'node:fs'
-import { dirname } from 'node:path'
+import { existsSync } from 'node:fs'
 import type { z } from 'zod'
-import { readBytes, writeFailure } from '../../base/index.js'
-
-/** Adds a line of JSON in one write, so that several processes can share a file. Gives the file's size before it. */
-export function appendLine(path: string, value: unknown): number {
-  try {
-    mkdirSync(dirname(path), { recursive: true })
-    const descriptor = openSync(path, 'a+')
-    try {
-      const { size } = fstatSync(descriptor)
-      const last = Buffer.from('\n')
-      if (size > 0) readSync(descriptor, last, 0, 1, size - 1)
-      // A line that a crash cut short must not take this one with it.
-      appendFileSync(descriptor, `${last.toString() === '\n' ? '' : '\n'}${JSON.stringify(value)}\n`)
-      return size
-    } finally {
-      closeSync(descriptor)
-    }
-  } catch (thrown) {
-    throw writeFailure(path, thrown)
-  }
-}
+import { readBytes } from '../../base/index.js'
 
 /** `damaged` are the numbers of the lines that could not be read. */
 export function readLines<Line>(path: string, schema: z.ZodType<Line>): { lines: Line[]; damaged: number[] } {

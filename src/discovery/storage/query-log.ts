@@ -1,7 +1,7 @@
 import { renameSync } from 'node:fs'
 import { z } from 'zod'
+import { appendJsonLine } from '../../base/index.js'
 import { type DiscoveryResult, QuerySchema } from '../search/query.js'
-import { appendLine } from './lines.js'
 
 const ROTATE_BYTES = 8 * 1024 * 1024
 
@@ -32,5 +32,5 @@ export function logQuery(path: string, result: DiscoveryResult, targetMs: number
     cached,
     slow: query_time_ms > targetMs,
   }
-  if (appendLine(path, line) > ROTATE_BYTES) renameSync(path, `${path}.1`)
+  if (appendJsonLine(path, line) > ROTATE_BYTES) renameSync(path, `${path}.1`)
 }

@@ -10,6 +10,20 @@ const KEPT_REQUESTS = 50
 /** A run this soon after a search, of an agent that the search listed, was made for that request. */
 const FOLLOW_UP_MS = 10 * 60_000
 
+/** What a caller reports. */
+export const OutcomeSchema = z.strictObject({
+  /** An id, or a name that only one agent has. */
+  agent: z.string(),
+  success: z.boolean(),
+  /** What it was asked. A request that it served well becomes one of its examples. */
+  request: z.string().trim().min(1).optional(),
+  tokens: z.number().min(0).optional(),
+  /** The stored run that this tells of, if any. */
+  run_id: z.string().optional(),
+})
+
+export type Outcome = z.infer<typeof OutcomeSchema>
+
 /** A line of `outcomes.jsonl`. */
 export const OutcomeLineSchema = z.object({
   version: z.literal(1),

@@ -4,6 +4,8 @@ import type { RunArchive, RunDetails } from '../../orchestration/index.js'
 import { addTally, emptyTally, type Tally } from './standing.js'
 
 const RECENT_RUNS = 1000
+/** Failures of the set-up or the budget, which say nothing of an agent's work. */
+const BLAMELESS = new Set(['secret/missing', 'dependency/missing', 'run/over-budget', 'run/unpriced', 'storage/full'])
 
 const TallySchema = z.object({ runs: z.number(), successes: z.number(), tokens: z.number(), metered: z.number() })
 
@@ -29,12 +31,12 @@ export async function digestRuns(
   const digests: RunDigest[] = []
   for (const runId of archive.store.runIds().slice(0, RECENT_RUNS)) {
     const earlier = byId.get(runId)
-    // A failed run may have been resumed since.
-    const { status, stoppedAt } = earlier?.completed
-      ? { ...earlier, status: 'completed' }
-      : archive.store.summaryOf(runId)
-    if (!stoppedAt || (status !== 'completed' && status !== 'failed')) continue
     try {
+      // A failed run may have been resumed since.
+      const { status, stoppedAt } = earlier?.completed
+        ? { ...earlier, status: 'completed' }
+        : archive.store.summaryOf(runId)
+      if (!stoppedAt || (status !== 'completed' && status !== 'failed')) continue
       digests.push(earlier?.stoppedAt === stoppedAt ? earlier : digestOf(await archive.inspect(runId), stoppedAt))
     } catch (thrown) {
       diagnostics.push(warningDiagnostic('discovery/run', `The run ${runId} is not counted. ${messageOf(thrown)}`))
@@ -43,20 +45,23 @@ export async function digestRuns(
   return digests
 }
 
-function digestOf({ runId, pipeline, status, startedAt, steps, spendings }: RunDetails, stoppedAt: string): RunDigest {
+function digestOf(run: RunDetails, stoppedAt: string): RunDigest {
+  const { runId, pipeline, status, startedAt, steps, spendings } = run
   const agents = new Map<string, Tally>()
   const add = (id: string, tally: Partial<Tally>): void => {
     agents.set(id, addTally(agents.get(id) ?? emptyTally(), { ...emptyTally(), ...tally }))
   }
-  for (const { agent, status: outcome, items, cached } of Object.values(steps)) {
+  for (const { agent, status: outcome, items, cached, error } of Object.values(steps)) {
     // What came from the cache, or never got to run, says nothing of the agent.
+    const blame = Number(!BLAMELESS.has(error?.code ?? ''))
     if (items) {
       const successes = Math.max(0, items.completed - items.cached)
-      add(agent, { runs: successes + items.failed, successes })
-    } else if (outcome === 'failed') add(agent, { runs: 1 })
+      add(agent, { runs: successes + blame * items.failed, successes })
+    } else if (outcome === 'failed') add(agent, { runs: blame })
     else if (outcome === 'completed' && !cached) add(agent, { runs: 1, successes: 1 })
   }
-  if (!agents.has(pipeline)) add(pipeline, { runs: 1, successes: Number(status === 'completed') })
+  if (!agents.has(pipeline) && !BLAMELESS.has(run.error?.code ?? ''))
+    add(pipeline, { runs: 1, successes: Number(status === 'completed') })
   const metered = new Set<string>()
   for (const { task, agentId, inputTokens = 0, outputTokens = 0 } of spendings) {
     add(agentId, { tokens: inputTokens + outputTokens, metered: metered.has(task) ? 0 : 1 })

@@ -82,6 +82,8 @@ export class Field {
   /** Adds a feature's score to the agents that have it, and `mark` to their `tally`. Gives how many do. */
   score(hash: number, weight: number, scores: Float32Array, tally?: Float32Array, mark = 1): number {
     const hashes = this.#hashes
+    const agents = this.#agents
+    const impacts = this.#impacts
     const start = this.#starts[hash & this.#mask] ?? 0
     const end = this.#starts[(hash & this.#mask) + 1] ?? 0
     let holders = 0
@@ -89,8 +91,8 @@ export class Field {
     const factor = weight * Math.log(1 + (this.#agentCount - holders + 0.5) / (holders + 0.5))
     for (let at = start; at < end; at++) {
       if (hashes[at] !== hash) continue
-      const agent = this.#agents[at] ?? 0
-      scores[agent] = (scores[agent] ?? 0) + factor * (this.#impacts[at] ?? 0)
+      const agent = agents[at] ?? 0
+      scores[agent] = (scores[agent] ?? 0) + factor * (impacts[at] ?? 0)
       if (tally) tally[agent] = (tally[agent] ?? 0) + mark
     }
     return holders
@@ -100,7 +102,8 @@ export class Field {
   level(scores: Float32Array, share: number): void {
     const highest = new Float32Array(REAL_MATCHES)
     let others = 0
-    for (const score of scores) {
+    for (let agent = 0; agent < scores.length; agent++) {
+      const score = scores[agent] ?? 0
       const lowest = highest[0] ?? 0
       others += Math.min(score, lowest)
       if (score > lowest) highest.fill(score, 0, 1).sort()

@@ -3,7 +3,7 @@ import { type Bag, bagHas, bagOf, Field } from './field.js'
 import { pairHash, type Term, termsOf } from './terms.js'
 
 /** Past this, a body's words are not indexed. */
-export const BODY_CHARACTERS = 100_000
+const BODY_CHARACTERS = 100_000
 
 const HEAD_LEVELLING = 1.5
 const BODY_LEVELLING = 2
@@ -83,12 +83,7 @@ export class WordIndex {
       const tally = heads + bodies === 0 && term.fragments.length >= FEWEST_FRAGMENTS ? near.fill(0) : undefined
       for (const [at, fragment] of term.fragments.entries())
         this.#head.score(fragment, weight * FRAGMENT_WEIGHT, head, tally, markOf(at))
-      let nearly = 0
-      for (let agent = 0; tally && agent < tally.length; agent++) {
-        if (!isNear(term, tally[agent] ?? 0)) continue
-        inHead[agent] = (inHead[agent] ?? 0) + 1
-        nearly++
-      }
+      const nearly = tally ? countNear(term, tally, inHead) : 0
       if (heads + bodies + nearly === 0) unknown.push(term)
       else if (Math.max(heads, bodies) <= Math.max(FEW_AGENTS, COMMON * head.length)) telling.push(term)
     }
@@ -104,6 +99,17 @@ export class WordIndex {
 
 function isNear({ fragments }: Term, shared: number): boolean {
   return fragments.length >= FEWEST_FRAGMENTS && shared > NEAR * (fragments.length + 1)
+}
+
+/** Counts the word in `inHead` for each agent that shares enough of its fragments, and gives how many do. */
+function countNear(term: Term, shared: Float32Array, inHead: Float32Array): number {
+  let count = 0
+  for (let agent = 0; agent < shared.length; agent++) {
+    if (shared[agent] === 0 || !isNear(term, shared[agent] ?? 0)) continue
+    inHead[agent] = (inHead[agent] ?? 0) + 1
+    count++
+  }
+  return count
 }
 
 /** Forms of one word begin alike, so the first fragment counts twice. */

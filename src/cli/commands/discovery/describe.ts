@@ -1,4 +1,4 @@
-import { counted, formatBytes } from '../../../base/index.js'
+import { counted, formatBytes, shorten } from '../../../base/index.js'
 import type { AgentCapabilities, ArtifactType, Match, Progress } from '../../../discovery/index.js'
 import { printable, renderTable } from '../../render.js'
 import type { Terminal } from '../../terminal.js'
@@ -28,7 +28,7 @@ export function renderMatch(match: Match, place: number, { paint }: Terminal): s
   const scores = `relevance ${relevance_score.toFixed(2)}, quality ${quality_score.toFixed(2)}, ${manifest_path}`
   return [
     `${place + 1}. ${paint('bold', printable(id))}  ${paint('dim', printable(scores))}`,
-    printable(summary.length > DESCRIPTION_WIDTH ? `${summary.slice(0, DESCRIPTION_WIDTH).toWellFormed()}…` : summary),
+    printable(shorten(summary, DESCRIPTION_WIDTH)),
     paint('cyan', printable(match_explanation)),
   ]
     .filter(Boolean)

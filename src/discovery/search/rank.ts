@@ -1,15 +1,14 @@
-import type { Diagnostic } from '../../base/index.js'
-import { type Capability, isRunnable, type Profile } from '../capability.js'
+import { counted, type Diagnostic } from '../../base/index.js'
+import { type Capability, isRunnable } from '../capability.js'
+import type { Snapshot } from '../indexing/snapshot.js'
+import type { MeaningScores } from '../meaning/meaning-index.js'
+import type { DiscoverySettings } from '../settings.js'
+import { termsOf } from '../words/terms.js'
+import type { WordScores } from '../words/word-index.js'
 import { type Explanation, explainMeaning, explainWords } from './explain.js'
 import { type Filter, filtersOf } from './filters.js'
-import type { MeaningScores } from '../meaning/meaning-index.js'
 import type { DiscoveryQuery, Match, Method } from './query.js'
-import type { Standing } from '../track-record/standing.js'
 import { relevanceOf } from './relevance.js'
-import type { DiscoverySettings } from '../settings.js'
-import type { TypeFit } from '../type-fit.js'
-import { termsOf } from '../words/terms.js'
-import type { WordIndex, WordScores } from '../words/word-index.js'
 
 const DEFAULT_TOP = 5
 /** Beside the best match, one with less than this share of its relevance is noise. */
@@ -23,52 +22,41 @@ const PREAMBLE =
 
 export const withoutPreamble = (query: string): string => query.replace(PREAMBLE, '')
 
-/** The index at one moment. The lists run in step. */
-export interface Snapshot {
-  agents: readonly Capability[]
-  profiles: readonly Profile[]
-  standings: readonly Standing[]
-  words: WordIndex
-  types: TypeFit
-}
-
-export interface Found {
+interface Ranking {
   results: Match[]
   total_matches: number
   diagnostics: Diagnostic[]
 }
 
-export function search(
+export function rank(
   snapshot: Snapshot,
   query: DiscoveryQuery,
   weights: DiscoverySettings['quality_weighting'],
   { meaning, among }: { meaning?: MeaningScores; among?: ReadonlySet<string> },
-): Found {
-  const { agents, standings } = snapshot
+): Ranking {
+  const { agents, standings, qualities } = snapshot
   const { filters, diagnostics } = filtersOf(query, agents, snapshot.types)
   const words = query.query ? snapshot.words.score(termsOf(withoutPreamble(query.query))) : undefined
   const relevance = words ? relevanceOf(snapshot.words, words, meaning) : unworded(snapshot, query)
-  const named = query.query?.toLowerCase()
-
-  let best = 0
-  for (const [index, agent] of agents.entries()) {
-    // Asking for an agent by its very name finds it, whatever words the name is made of.
-    const isNamed = agent.agent_name.length === named?.length && agent.agent_name.toLowerCase() === named
-    const worded = isNamed ? 1 : (relevance[index] ?? 0) * (named ? 0.99 : 1)
-    const isGoodEnough = (standings[index]?.quality ?? 0) >= (query.min_quality ?? 0)
-    const isWanted = (!(query.runnable || among) || isRunnable(agent)) && among?.has(agent.id) !== false
-    const fit = worded > 0 && isGoodEnough && isWanted ? fitOf(agent, filters) : 0
-    relevance[index] = fit === 0 ? 0 : worded * (words ? 1 - FIT_SHARE + FIT_SHARE * fit : fit)
-    best = Math.max(best, relevance[index] ?? 0)
+  const { min_quality = 0, runnable, top_k = DEFAULT_TOP } = query
+  // Asking for an agent by its very name finds it, whatever words the name is made of.
+  const named = query.query ? snapshot.byName.get(query.query.toLowerCase()) : undefined
+  const fitAt = (index: number): number => {
+    const agent = agents[index]
+    const isWanted = agent && (!(runnable || among) || isRunnable(agent)) && among?.has(agent.id) !== false
+    return isWanted ? fitOf(agent, filters) : 0
   }
-
-  const qualityShare = weights.enabled ? weights.success_rate + weights.efficiency : 0
-  const scores = relevance.map((value, index) => {
-    if (value === 0 || (words && value < NOISE * best)) return 0
-    const earned = weights.relevance_score * value + qualityShare * (standings[index]?.quality ?? 0)
-    return earned / (weights.relevance_score + qualityShare)
-  })
-  const results = topOf(scores, query.top_k ?? DEFAULT_TOP).flatMap((index): Match[] => {
+  const isFiltered = filters.length > 0 || runnable || among
+  const best = narrow(
+    relevance,
+    qualities,
+    min_quality,
+    words !== undefined,
+    named ?? [],
+    isFiltered ? fitAt : undefined,
+  )
+  const { scores, total_matches } = weigh(relevance, qualities, weights, words ? NOISE * best : 0)
+  const results = topOf(scores, top_k).flatMap((index): Match[] => {
     const [agent, standing] = [agents[index], standings[index]]
     if (!agent || !standing) return []
     const { agent_name, id, kind, description, manifest_path, server } = agent
@@ -87,7 +75,51 @@ export function search(
       },
     ]
   })
-  return { results, total_matches: scores.reduce((count, score) => count + Math.sign(score), 0), diagnostics }
+  return { results, total_matches, diagnostics }
+}
+
+/**
+ * Lowers each relevance by the agent's fit to the rest of the query, in place, and gives the highest.
+ * This and `weigh` run over every agent, so they read columns of numbers, and an agent's record only through `fitAt`.
+ */
+function narrow(
+  relevance: Float32Array,
+  qualities: Float64Array,
+  leastQuality: number,
+  hasWords: boolean,
+  named: readonly number[],
+  fitAt?: (index: number) => number,
+): number {
+  let best = 0
+  for (let index = 0, next = 0; index < relevance.length; index++) {
+    const isNamed = next < named.length && named[next] === index
+    if (isNamed) next++
+    const worded = isNamed ? 1 : (relevance[index] ?? 0) * (hasWords ? 0.99 : 1)
+    const fit = worded > 0 && (qualities[index] ?? 0) >= leastQuality ? (fitAt?.(index) ?? 1) : 0
+    relevance[index] = fit === 0 ? 0 : worded * (hasWords ? 1 - FIT_SHARE + FIT_SHARE * fit : fit)
+    best = Math.max(best, relevance[index] ?? 0)
+  }
+  return best
+}
+
+/** Relevance and quality together, for the agents whose relevance reaches `floor`. */
+function weigh(
+  relevance: Float32Array,
+  qualities: Float64Array,
+  { enabled, relevance_score, success_rate, efficiency }: DiscoverySettings['quality_weighting'],
+  floor: number,
+): { scores: Float32Array; total_matches: number } {
+  const qualityShare = enabled ? success_rate + efficiency : 0
+  const scores = new Float32Array(relevance.length)
+  let total_matches = 0
+  for (let index = 0; index < scores.length; index++) {
+    const value = relevance[index] ?? 0
+    if (value === 0 || value < floor) continue
+    scores[index] =
+      (relevance_score * value + qualityShare * (qualities[index] ?? 0)) / (relevance_score + qualityShare)
+    total_matches++
+  }
+  return { scores, total_matches }
 }
 
 /** Among agents that meet a domain or an operation equally, those that say most about it come first. */
@@ -111,12 +143,16 @@ function fitOf(agent: Capability, filters: readonly Filter[]): number {
 
 /** The places of the highest scores above 0, the earlier first among equals. */
 function topOf(scores: Float32Array, count: number): number[] {
-  const bar = scores.slice().sort().at(-count) ?? 0
-  const places: number[] = []
-  scores.forEach((score, index) => {
-    if (score > 0 && score >= bar) places.push(index)
-  })
-  return places.sort((a, b) => (scores[b] ?? 0) - (scores[a] ?? 0)).slice(0, count)
+  const bestOf = (places: number[]): number[] =>
+    places.sort((a, b) => (scores[b] ?? 0) - (scores[a] ?? 0)).slice(0, count)
+  let places: number[] = []
+  let bar = 0
+  for (let index = 0; index < scores.length; index++) {
+    if (!((scores[index] ?? 0) > bar) || places.push(index) < 2 * count) continue
+    places = bestOf(places)
+    bar = scores[places.at(-1) ?? 0] ?? 0
+  }
+  return bestOf(places)
 }
 
 const rounded = (score = 0): number => Math.min(1, Math.round(score * 1e4) / 1e4)
@@ -140,7 +176,7 @@ function explain(
   const reasons = parts.flatMap(([, part]) => part.reasons)
   const { runs = 0, successes = 0 } = standings[index] ?? {}
   if (reasons.length === 0) reasons.push(words ? 'has that name' : 'has the quality asked for')
-  if (runs > 0) reasons.push(`succeeded in ${successes} of ${runs} ${runs === 1 ? 'run' : 'runs'}`)
+  if (runs > 0) reasons.push(`succeeded in ${successes} of ${counted(runs, 'run')}`)
   return {
     match_explanation: `It ${reasons.join('; ')}.`,
     capabilities_matched: [...new Set(parts.flatMap(([, { labels }]) => labels))],
