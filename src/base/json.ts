@@ -52,38 +52,53 @@ export function valueAt(value: unknown, path: readonly PathSegment[]): unknown {
  * `JSON.stringify` would change without a word (NaN, a Date, a Map) is an error that names its path.
  */
 export function toJson(value: unknown): Json {
-  return copyJson(value, [])
+  const copy = copyJson(value, 0)
+  if (copy instanceof NotJson) throw copy.asError()
+  return copy
 }
 
-function copyJson(value: unknown, path: PathSegment[]): Json {
+/** Gathers its path on the way out, so that a value with no fault pays for none. */
+class NotJson {
+  readonly #path: PathSegment[] = []
+
+  constructor(private readonly value: unknown) {}
+
+  under(segment: PathSegment): this {
+    this.#path.unshift(segment)
+    return this
+  }
+
+  asError(): SlotwiseError {
+    const path = toPointer(this.#path)
+    const message = `${path || 'The value'} is ${kindOf(this.value)}, which JSON cannot hold.`
+    return new SlotwiseError('value/not-json', message, { path })
+  }
+}
+
+function copyJson(value: unknown, depth: number): Json | NotJson {
   if (value === null || typeof value === 'string' || typeof value === 'boolean') return value
   if (typeof value === 'number' && Number.isFinite(value)) return value === 0 ? 0 : value
-  if (path.length >= LIMITS.nesting) {
+  if (depth >= LIMITS.nesting) {
     throw new SlotwiseError('value/too-deep', `The value is circular, or nested over ${LIMITS.nesting} levels deep.`)
   }
   if (Array.isArray(value)) {
     const copy: Json[] = []
-    for (let index = 0; index < value.length; index++) copy.push(copyMember(value[index], index, path))
-    return copy
-  }
-  if (isPlainObject(value)) {
-    const copy: JsonObject = {}
-    for (const key of Object.keys(value)) {
-      const member = value[key]
-      if (member !== undefined) setOwn(copy, key, copyMember(member, key, path))
+    for (let index = 0; index < value.length; index++) {
+      const item = copyJson(value[index], depth + 1)
+      if (item instanceof NotJson) return item.under(index)
+      copy.push(item)
     }
     return copy
   }
-  const pointer = toPointer(path)
-  throw new SlotwiseError('value/not-json', `${pointer || 'The value'} is ${kindOf(value)}, which JSON cannot hold.`, {
-    path: pointer,
-  })
-}
-
-function copyMember(member: unknown, key: PathSegment, path: PathSegment[]): Json {
-  path.push(key)
-  const copy = copyJson(member, path)
-  path.pop()
+  if (!isPlainObject(value)) return new NotJson(value)
+  const copy: JsonObject = {}
+  for (const key of Object.keys(value)) {
+    const given = value[key]
+    if (given === undefined) continue
+    const member = copyJson(given, depth + 1)
+    if (member instanceof NotJson) return member.under(key)
+    setOwn(copy, key, member)
+  }
   return copy
 }
 

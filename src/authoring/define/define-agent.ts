@@ -1,10 +1,11 @@
 import { fileURLToPath } from 'node:url'
-import { getOwn, isRecord, type JsonObject, parseShape, SlotwiseError, suggestFrom } from '../../base/index.js'
+import { isRecord, type JsonObject, parseShape, SlotwiseError } from '../../base/index.js'
 import type { AgentContext, IAgent } from '../../runtime/index.js'
 import { type AgentConfig, AgentFileSchema, type ResourceReference } from '../../schema/index.js'
 import { type AnySchema, schemaFromStandard } from '../index.js'
 import { isBuiltIn } from './built-in.js'
 import type { TypeDefinition } from './define-type.js'
+import { executorOf } from './plain-function.js'
 import { type DraftsOf, type InputSpecs, type OutputSpecs, SlotReader, type ValuesOf } from './slot-specs.js'
 
 type NoSlots = Record<never, never>
@@ -76,26 +77,12 @@ export function defineAgent(options: AgentOptions<InputSpecs, OutputSpecs, unkno
     throw new SlotwiseError('agent/invalid', `The agent "${config.id}" has no run function.`)
   if (params && !isBuiltIn()) schemaFromStandard(params, `the params of ${config.id}`)
 
-  async function execute(context: AgentContext): Promise<void> {
-    const values: Record<string, unknown> = {}
-    for (const { name } of value.inputs) {
-      if (context.hasInput(name)) values[name] = (await context.readInput(name)).content
-      // Hides what every object inherits, for a slot named `constructor` or the like.
-      else if (name in values) values[name] = undefined
-    }
-    const result: unknown = await options.run(values, context)
-    if (result === undefined) return
-    if (!isRecord(result)) {
-      throw new SlotwiseError('output/invalid', `${config.id} must return an object with a key for each output.`, {
-        hint: suggestFrom('', Object.keys(outputs), 'outputs'),
-      })
-    }
-    for (const name of Object.keys(result)) {
-      const content = getOwn(result, name)
-      if (content !== undefined) await context.writeOutput(name, content)
-    }
-  }
-
+  const execute = executorOf({
+    agentId: config.id,
+    inputs: Object.keys(inputs),
+    outputs: Object.keys(outputs),
+    run: (values, context) => options.run(values, context),
+  })
   const file = callerFile(defineAgent)
   return Object.freeze({ id: config.id, config, types: [...reader.types], params, file, code: String(run), execute })
 }

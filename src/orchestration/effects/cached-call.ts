@@ -12,7 +12,8 @@ import { contentKindOf } from '../../schema/index.js'
 import { type ContentStore, STORE_FORMAT_VERSION } from '../storage/store.js'
 import { type Held, measureHeld, metadataOf } from '../values/held.js'
 import type { Sealed } from '../values/record.js'
-import { type Call, execute } from './call-context.js'
+import type { Call } from './environment.js'
+import { execute } from './execute.js'
 import type { WrittenOutput } from './outputs.js'
 
 const fingerprints = new WeakMap<AgentEntry, Promise<string | undefined>>()

@@ -5,10 +5,11 @@ import type { Resource } from '../../schema/index.js'
 import type { AgentEvent } from '../run/events.js'
 import type { Ledger } from '../run/ledger.js'
 import type { Secrets } from '../run/secrets.js'
-import type { Reply } from '../scheduler/index.js'
+import type { Reply, RequestOf } from '../scheduler/index.js'
 import type { ResultCache } from '../storage/store.js'
+import type { Held } from '../values/held.js'
 import type { ValueRecord } from '../values/record.js'
-import type { ValueTable } from '../values/value-table.js'
+import type { Report, ValueTable } from '../values/value-table.js'
 
 /** What the effects of one run share. */
 export interface Environment {
@@ -25,6 +26,19 @@ export interface Environment {
   emit(event: AgentEvent): void
   /** Wraps an agent's work, so that spans that it starts nest under its own. */
   trace?(task: string, agentId: string, work: () => Promise<void>): Promise<void>
+}
+
+/** One try of one agent. */
+export interface Call {
+  environment: Environment
+  request: RequestOf<'call'>
+  step: PlannedStep
+  agent: AgentEntry
+  inputs: ReadonlyMap<string, Held>
+  cancellation: Cancellation
+  report: Report
+  /** Filled with the conversions that the agent asks for, where its result is to be cached. */
+  conversions?: [from: string, to: string][]
 }
 
 /** What performing a request gave. Nothing in it is part of the run until the backend has recorded it. */

@@ -5,10 +5,11 @@ import type { Pointers, Request, RequestOf, ValueIds } from '../scheduler/index.
 import { contentOf, type Held, hold, materialize } from '../values/held.js'
 import type { ValueRecord } from '../values/record.js'
 import type { Report } from '../values/value-table.js'
-import { deliverAll, performCall } from './call.js'
+import { performCall } from './call.js'
 import { type Cancellation, type Environment, findStep, type Performed } from './environment.js'
 import { failed } from './failure.js'
 import { performGather } from './gather.js'
+import { deliverAll } from './inputs.js'
 
 /** The requests that need neither a clock nor a person. */
 export type Work = Exclude<Request, { kind: 'sleep' | 'ask' }>

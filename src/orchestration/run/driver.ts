@@ -44,6 +44,14 @@ interface Pending {
   abort(reason: Error): void
 }
 
+class Job extends Cancellation implements Pending {
+  readonly isPassive = false
+
+  constructor(readonly request: Work) {
+    super()
+  }
+}
+
 /** Connects the scheduler to this process: performs its requests, journals the replies, and feeds them back. */
 export class Driver {
   readonly #options: DriverOptions
@@ -51,7 +59,7 @@ export class Driver {
   readonly #tracker: StepTracker
   readonly #pending = new Map<string, Pending>()
   readonly #causes = new Map<string, unknown>()
-  readonly #pacer = new Pacer()
+  readonly #pacer = new Pacer<Job>((job) => this.#start(job))
   #backlog: Command[]
   #active = 0
   #ending: { resolve(stop: Stop): void; reject(error: unknown): void } | undefined
@@ -71,7 +79,11 @@ export class Driver {
       this.#ending = { resolve, reject }
       if (signal?.aborted) return this.#cancel()
       signal?.addEventListener('abort', this.#cancel)
-      this.#guard(() => this.#dispatch(this.#backlog.splice(0)))
+      try {
+        this.#dispatch(this.#backlog.splice(0))
+      } catch (thrown) {
+        this.#crash(thrown)
+      }
     })
   }
 
@@ -84,7 +96,7 @@ export class Driver {
     )
     // Somebody else may have answered meanwhile.
     this.#questionFor(request.task)
-    if (this.#ending) return this.#guard(() => this.#settle(request, { ...performed, notices }))
+    if (this.#ending) return this.#settle(request, { ...performed, notices })
     this.#record(request, { ...performed, notices })
     this.#backlog = [
       ...this.#backlog.filter((command) => command !== request),
@@ -120,23 +132,30 @@ export class Driver {
   }
 
   #perform(work: Work): void {
-    const cancellation = new Cancellation()
-    const pending = this.#add({ request: work, isPassive: false, abort: (reason) => cancellation.abort(reason) })
-    const isWanted = (): boolean => this.#pending.get(work.key) === pending
-    const done = (performed: Performed): void => {
-      if (isWanted()) this.#guard(() => this.#settle(work, performed))
-      this.#pacer.ended()
-    }
-    this.#pacer.add(() => {
-      if (isWanted())
-        perform(this.#options.environment, work, cancellation).then(done, (thrown) => isWanted() && this.#crash(thrown))
-    })
+    const job = new Job(work)
+    this.#add(job)
+    this.#pacer.add(job)
+  }
+
+  #start(job: Job): void {
+    if (!this.#isWanted(job)) return
+    perform(this.#options.environment, job.request, job).then(
+      (performed) => {
+        if (this.#isWanted(job)) this.#settle(job.request, performed)
+        this.#pacer.ended()
+      },
+      (thrown) => this.#isWanted(job) && this.#crash(thrown),
+    )
+  }
+
+  #isWanted(pending: Pending): boolean {
+    return this.#pending.get(pending.request.key) === pending
   }
 
   #sleep(request: RequestOf<'sleep'>): void {
     // Jitter keeps the items of a map from all retrying at the same instant.
     const delay = request.milliseconds * (request.isDeadline ? 1 : 1 + Math.random() / 5)
-    const wake = (): void => this.#guard(() => this.#settle(request, { reply: { kind: 'answer', holds: true } }))
+    const wake = (): void => this.#settle(request, { reply: { kind: 'answer', holds: true } })
     const timer = setTimeout(wake, Math.min(delay, MAX_TIMER_MS))
     this.#add({ request, isPassive: request.isDeadline, abort: () => clearTimeout(timer) })
   }
@@ -149,7 +168,7 @@ export class Driver {
     emit?.({ type: 'step.waiting', ...question })
     decide?.(question)
       .then((decision) => this.answer(request.task, decision))
-      .catch((thrown: unknown) => this.#pending.get(request.key) === pending && this.#crash(thrown))
+      .catch((thrown: unknown) => this.#isWanted(pending) && this.#crash(thrown))
   }
 
   #add(pending: Pending): Pending {
@@ -166,9 +185,13 @@ export class Driver {
   }
 
   #settle(request: Request, performed: Performed): void {
-    this.#take(request.key)
-    this.#record(request, performed)
-    this.#dispatch(this.#scheduler.receive(request.key, performed.reply))
+    try {
+      this.#take(request.key)
+      this.#record(request, performed)
+      this.#dispatch(this.#scheduler.receive(request.key, performed.reply))
+    } catch (thrown) {
+      this.#crash(thrown)
+    }
   }
 
   /** The journal comes first: nothing that depends on a reply starts before the reply is safe. */
@@ -196,14 +219,6 @@ export class Driver {
     this.#ending?.resolve({ status, report, cause: error && this.#causes.get(error.step) })
   }
 
-  #guard(work: () => void): void {
-    try {
-      work()
-    } catch (thrown) {
-      this.#crash(thrown)
-    }
-  }
-
   #crash(thrown: unknown): void {
     this.#shutDown()
     this.#ending?.reject(thrown)
@@ -218,6 +233,6 @@ export class Driver {
     const pending = [...this.#pending.values()]
     this.#pending.clear()
     const reason = new SlotwiseError('run/cancelled', 'The run was stopped.')
-    for (const { abort } of pending) abort(reason)
+    for (const each of pending) each.abort(reason)
   }
 }

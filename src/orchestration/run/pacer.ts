@@ -6,15 +6,17 @@ const STARTS_A_TURN = 16
  * Starts work in order, a little at a time: some on each turn of the event loop, and one more whenever one ends.
  * Slow work still all runs side by side, while quick work is over before the rest has taken up memory.
  */
-export class Pacer {
-  #queue: (() => void)[] = []
+export class Pacer<Work> {
+  #queue: (Work | undefined)[] = []
   #next = 0
   #allowance = STARTS_A_TURN
   #turnBegan = performance.now()
   #isTurnAwaited = false
 
-  add(start: () => void): void {
-    this.#queue.push(start)
+  constructor(private readonly start: (work: Work) => void) {}
+
+  add(work: Work): void {
+    this.#queue.push(work)
     this.#pump()
   }
 
@@ -24,7 +26,7 @@ export class Pacer {
   }
 
   clear(): void {
-    this.#queue = []
+    this.#queue.length = 0
     this.#next = 0
   }
 
@@ -33,7 +35,9 @@ export class Pacer {
     const mayGoOn = performance.now() - this.#turnBegan < BREATHE_AFTER_MS
     while (mayGoOn && this.#allowance > 0 && this.#next < this.#queue.length) {
       this.#allowance--
-      this.#queue[this.#next++]?.()
+      const work = this.#queue[this.#next]
+      this.#queue[this.#next++] = undefined
+      if (work) this.start(work)
     }
     if (this.#next === this.#queue.length) this.clear()
     else if (!this.#isTurnAwaited) {

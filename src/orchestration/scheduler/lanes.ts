@@ -12,16 +12,17 @@ export class Lanes {
     this.#free = concurrency
   }
 
-  *take(): Routine<void> {
-    while (this.#free <= 0) {
-      this.#waiting.push(this.fibers.current)
-      yield undefined
-    }
-    this.#free--
+  /** Where there is no free lane, the current fiber is woken once there may be one. */
+  tryToTake(): boolean {
+    const isFree = this.#free > 0
+    if (isFree) this.#free--
+    else this.#waiting.push(this.fibers.current)
+    return isFree
   }
 
   give(): void {
     this.#free++
+    if (this.#waiting.length === 0) return
     for (const fiber of this.#waiting) this.fibers.wake(fiber)
     this.#waiting = []
   }
@@ -49,7 +50,7 @@ export class Seat {
   *stepBack(): Routine<void> {
     if (this.outer) yield* this.outer.stepBack()
     if (this.#isHeld) return
-    yield* this.lanes.take()
+    while (!this.lanes.tryToTake()) yield undefined
     // Another branch of the same item may have come back meanwhile.
     if (this.#isHeld) this.lanes.give()
     this.#isHeld = true

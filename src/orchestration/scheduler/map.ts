@@ -7,17 +7,19 @@ import { runTask, type Task, testWhen } from './task.js'
 
 /** Runs a step once for each item of a list, and gathers the outputs in the list's order. */
 export function* runMap(task: Task, each: NonNullable<FlowStep['each']>): Routine<Outcome> {
-  const { key, path, frame, names, tally } = task
+  const { key, path, step, frame, names, tally } = task
+  const { fibers } = frame
   const list = yield { kind: 'spread', key: `${key}:each`, step: path, list: pointToAny(each.references, names) }
   if (list.kind !== 'list') return outcomeOf(list, key)
   tally.total = list.length
 
-  const lanes = new Lanes(frame.fibers, each.concurrency)
+  const lanes = new Lanes(fibers, each.concurrency)
   const items = new Array<ValueIds | null>(list.length).fill(null)
   const faults: ItemFault[] = []
+  const isPlain = !each.collect && !isFiltered(step)
   let running = 0
   for (let index = 0; index < list.length; index++) {
-    yield* lanes.take()
+    while (!lanes.tryToTake()) yield undefined
     // Items at work are left to finish, since they are paid for and a resume keeps them.
     if (faults.length > 0 && !each.collect) {
       lanes.give()
@@ -25,19 +27,21 @@ export function* runMap(task: Task, each: NonNullable<FlowStep['each']>): Routin
     }
     const seat = new Seat(lanes, frame.seat)
     const item = { value: list.value, path: [String(index)] }
-    const itemTask = {
-      ...task,
+    const itemTask: Task = {
       key: `${key}[${index}]`,
-      frame: { ...frame, seat },
+      path,
+      step,
+      frame: { fibers, scope: frame.scope, step: frame.step, seat, runFlow: frame.runFlow },
       names: { values: names.values, item },
+      tally,
     }
     running++
-    frame.fibers.fork(runItem(itemTask, each.collect), (outcome) => {
+    fibers.fork(isPlain ? runTask(itemTask) : runItem(itemTask, each.collect), (outcome) => {
       running--
       seat.release()
       if (outcome.status === 'completed') items[index] = outcome.values
       else if (outcome.status === 'failed') faults.push({ index, failure: outcome.failure })
-      frame.fibers.tell({ kind: 'itemEnded', task: key, step: path, index, total: list.length, outcome })
+      fibers.tell({ kind: 'itemEnded', task: key, step: path, index, total: list.length, outcome })
     })
   }
   while (running > 0) yield undefined
@@ -51,14 +55,15 @@ export function* runMap(task: Task, each: NonNullable<FlowStep['each']>): Routin
   )
 }
 
+const isFiltered = ({ when }: FlowStep): boolean => when?.subject.name === 'item'
+
 function* runItem(task: Task, collect: boolean): Routine<Outcome> {
   // A collected failure is part of the result, so unlike other failures it is kept and not tried again.
   const givenUp = `${task.key}:failed`
   const earlier = collect ? task.frame.fibers.recall(givenUp) : undefined
   if (earlier) return outcomeOf(earlier, task.key)
 
-  const isFiltered = task.step.when?.subject.name === 'item'
-  const outcome = (isFiltered ? yield* testWhen(task) : undefined) ?? (yield* runTask(task))
+  const outcome = (isFiltered(task.step) ? yield* testWhen(task) : undefined) ?? (yield* runTask(task))
   if (outcome.status !== 'failed' || !collect) return outcome
   return outcomeOf(yield { kind: 'giveUp', key: givenUp, step: task.path, failure: outcome.failure }, task.key)
 }

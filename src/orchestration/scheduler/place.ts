@@ -27,13 +27,12 @@ export function pointTo({ name, path }: FlowReference, { values, item }: Names):
   return value === undefined ? undefined : { value, path }
 }
 
+const isThere = (pointer: Pointer | undefined): pointer is Pointer => pointer !== undefined
+
 export function pointToAny(references: readonly FlowReference[], names: Names): Pointer[] {
-  const pointers: Pointer[] = []
-  for (const reference of references) {
-    const pointer = pointTo(reference, names)
-    if (pointer) pointers.push(pointer)
-  }
-  return pointers
+  // Mapped first: an array that is pushed to takes room for seventeen.
+  const pointers = references.map((reference) => pointTo(reference, names))
+  return pointers.every(isThere) ? pointers : pointers.filter(isThere)
 }
 
 export function pointToAll(bindings: readonly FlowBinding[], names: Names): Pointers {

@@ -16,10 +16,12 @@ export interface Task {
 }
 
 /** Calls the agent, as often as its loop asks, and then puts the outputs through the gate. */
-export function* runTask(task: Task): Routine<Outcome> {
-  const inputs = pointToAll(task.step.inputs, task.names)
-  const outcome = yield* task.step.until ? loop(task, task.step.until, inputs) : tryRepeatedly(task, task.key, inputs)
-  return outcome.status === 'completed' && task.step.gate ? yield* gate(task, task.step.gate, outcome.values) : outcome
+export function runTask(task: Task): Routine<Outcome> {
+  const { step, key, names } = task
+  const inputs = pointToAll(step.inputs, names)
+  // A routine is wrapped only in what its step asks for, since every item of a map holds its own.
+  const work = step.until ? loop(task, step.until, inputs) : tryAsAsked(task, key, inputs)
+  return step.gate ? gate(task, step.gate, work) : work
 }
 
 /** Undefined where the step's `when` holds; otherwise how the task ends. */
@@ -62,7 +64,7 @@ function* loop(task: Task, until: NonNullable<FlowStep['until']>, first: Pointer
   for (let round = 1; round <= until.max; round++) {
     const key = `${task.key}#${round}`
     task.tally.rounds = Math.max(round, task.tally.rounds ?? 0)
-    const outcome = yield* tryRepeatedly(task, key, inputs)
+    const outcome = yield* tryAsAsked(task, key, inputs)
     if (outcome.status !== 'completed') return outcome
 
     const own = { values: new Map(Object.entries(outcome.values).map(([slot, id]) => [`${task.step.id}.${slot}`, id])) }
@@ -77,6 +79,11 @@ function* loop(task: Task, until: NonNullable<FlowStep['until']>, first: Pointer
   }
   const message = `${task.key} ran ${until.max} rounds without reaching ${until.text}.`
   return failure(task.key, 'loop/exhausted', message, 'Raise "max" and resume: finished rounds are kept.')
+}
+
+function tryAsAsked(task: Task, key: string, inputs: Pointers): Routine<Outcome> {
+  const { retry, timeoutMs } = task.step
+  return retry === 0 && timeoutMs === undefined ? tryOnce(task, key, inputs, 1) : tryRepeatedly(task, key, inputs)
 }
 
 function* tryRepeatedly(task: Task, key: string, inputs: Pointers): Routine<Outcome> {
@@ -125,7 +132,10 @@ function* within(milliseconds: number, { frame, path }: Task, key: string, work:
   return outcomes[0]
 }
 
-function* gate(task: Task, onFail: NonNullable<FlowStep['gate']>, values: ValueIds): Routine<Outcome> {
+function* gate(task: Task, onFail: NonNullable<FlowStep['gate']>, work: Routine<Outcome>): Routine<Outcome> {
+  const outcome = yield* work
+  if (outcome.status !== 'completed') return outcome
+  const { values } = outcome
   const reply = yield { kind: 'gate', key: `${task.key}:gate`, step: task.path, values, onFail }
   if (reply.kind !== 'answer') return outcomeOf(reply, task.key)
   if (reply.holds) return { status: 'completed', values }

@@ -8,6 +8,27 @@ export function after<Value, Result>(
   return value instanceof Promise ? value.then(next) : next(value)
 }
 
+/** Works on one item after another, and stays synchronous until one of them has to wait. */
+export function eachInTurn<Item>(items: IterableIterator<Item>, work: (item: Item) => unknown): Awaitable<void> {
+  // Leaving the loop does not close an array's or a map's iterator, so the rest can be taken up later.
+  for (const item of items) {
+    const done = work(item)
+    if (done instanceof Promise) return finishInTurn(done, items, work)
+  }
+}
+
+async function finishInTurn<Item>(
+  first: Promise<unknown>,
+  rest: Iterable<Item>,
+  work: (item: Item) => unknown,
+): Promise<void> {
+  await first
+  for (const item of rest) {
+    const done = work(item)
+    if (done instanceof Promise) await done
+  }
+}
+
 /** `map`, one item after another, that waits only for the items that need it. */
 export async function mapInTurn<Item, Result>(
   items: readonly Item[],

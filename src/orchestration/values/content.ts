@@ -74,26 +74,36 @@ export function measureList(items: readonly { checksum: string; size: number }[]
 
 /** The undeclared fields that did not survive validation, as a line for the provenance. */
 export function removalsBetween(before: unknown, after: Json): string[] | undefined {
-  const removed = new Set<string>()
-  findRemoved(before, after, [], removed)
-  if (removed.size === 0) return undefined
+  const removed = removedFrom(before, after)
+  if (!removed) return undefined
   return [`removed undeclared ${[...removed].slice(0, 100).join(', ')}${removed.size > 100 ? ', …' : ''}`]
 }
 
-function findRemoved(before: unknown, after: unknown, path: string[], removed: Set<string>): void {
+/** As JSON Pointers, with `*` for any item. Most values lose nothing, and then nothing is allocated. */
+function removedFrom(before: unknown, after: unknown): Set<string> | undefined {
+  let removed: Set<string> | undefined
   if (Array.isArray(before) && Array.isArray(after)) {
-    path.push('*')
-    for (let index = 0; index < before.length; index++) findRemoved(before[index], after[index], path, removed)
-    path.pop()
+    for (let index = 0; index < before.length; index++)
+      removed = addUnder('*', removedFrom(before[index], after[index]), removed)
   } else if (isRecord(before) && isRecord(after)) {
     for (const key of Object.keys(before)) {
       const member = before[key]
-      path.push(key)
-      if (member !== undefined && !Object.hasOwn(after, key)) removed.add(toPointer(path))
-      else if (typeof member === 'object') findRemoved(member, after[key], path, removed)
-      path.pop()
+      if (member !== undefined && !Object.hasOwn(after, key)) removed = addUnder(key, [''], removed)
+      else if (typeof member === 'object') removed = addUnder(key, removedFrom(member, after[key]), removed)
     }
   }
+  return removed
+}
+
+function addUnder(
+  key: string,
+  inner: Iterable<string> | undefined,
+  pointers: Set<string> | undefined,
+): Set<string> | undefined {
+  if (!inner) return pointers
+  const all = pointers ?? new Set()
+  for (const pointer of inner) all.add(toPointer([key]) + pointer)
+  return all
 }
 
 function asJson(content: unknown, subject: string, contract: Contract): Json {

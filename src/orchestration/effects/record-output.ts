@@ -1,0 +1,107 @@
+import { toPointer } from '../../base/index.js'
+import { type ConfidenceRuleName, type Producer, propagateQuality, type QualityMetadata } from '../../runtime/index.js'
+import { type Held, isUntouched, metadataOf, operationsOf } from '../values/held.js'
+import { type Sealed, type SourceLink, transformationsOf, type ValueRecord, weakestOf } from '../values/record.js'
+import type { Originals, WrittenOutput } from './outputs.js'
+
+interface Basis {
+  sources: SourceLink[]
+  /** The records behind the inputs, constants among them. */
+  origins: ValueRecord[]
+  /** What was done to the inputs on their way in. */
+  handOffs: string[] | undefined
+}
+
+export interface CallFacts {
+  task: string
+  producer: Producer
+  basis: Basis
+  rule: ConfidenceRuleName | undefined
+  /** Whether the agent is a model or a remote service. */
+  opaque: boolean
+  /** What to put on record beside the agent's own operations. */
+  note?: string
+}
+
+/** Gives an output its quality and provenance. Its record comes last, after those of its items. */
+export function recordOutput(output: WrittenOutput, call: CallFacts, originals: Originals | undefined): ValueRecord[] {
+  const { producer, task, note } = call
+  const { origins, sources, handOffs } = call.basis
+  const quality = propagateQuality(
+    output.quality,
+    origins.map((origin) => origin.quality),
+    call,
+  )
+  const scoredBy = quality && scorerOf(output.quality, weakestOf(origins), producer.agentId)
+
+  const recordsOf = (id: string, sealed: Sealed): ValueRecord[] => {
+    const { type, checksum, size, content } = sealed
+    const value: ValueRecord = { id, type, checksum, size, content, producer, task, sources }
+    if (sealed.items) value.items = sealed.items.map((_, index) => `${id}[${index}]`)
+    // What was found about a value still holds when it is handed on unchanged.
+    const original = originals?.get(checksum)
+    const metadata = original ? { ...metadataOf(original), ...output.metadata } : output.metadata
+    const findings = original && findingsOf(original.origin.quality)
+    if (quality || findings) value.quality = findings ? { ...findings, ...quality } : quality
+    if (scoredBy) value.scoredBy = scoredBy
+    if (metadata && Object.keys(metadata).length > 0) value.metadata = metadata
+    if (original?.origin.dialect) value.dialect = original.origin.dialect
+    if (output.details) value.details = output.details
+    if (handOffs || output.operations || sealed.operations || note) {
+      value.transformations = [
+        ...(transformationsOf('slotwise', handOffs) ?? []),
+        ...(transformationsOf(producer.agentId, output.operations) ?? []),
+        ...(transformationsOf('slotwise', [...(sealed.operations ?? []), ...(note ? [note] : [])]) ?? []),
+      ]
+    }
+    if (!sealed.items) return [value]
+    return [...sealed.items.flatMap((item, index) => recordsOf(`${id}[${index}]`, item)), value]
+  }
+  return recordsOf(`${task}.${output.slot}`, output.sealed)
+}
+
+/** What a call's outputs were made from. */
+export function basisOf(inputs: ReadonlyMap<string, Held>): Basis {
+  // Sized beforehand: `sources` stays with the record, and an array that is pushed to takes room for seventeen.
+  const sources = new Array<SourceLink>(inputs.size)
+  const origins = new Array<ValueRecord>(inputs.size)
+  let handOffs: string[] | undefined
+  let [linked, count] = [0, 0]
+  inputs.forEach((held, inputSlot) => {
+    const link: SourceLink = { inputSlot, type: held.contract.id, ref: held.origin.id }
+    if (held.field) link.field = toPointer(held.field)
+    if (!held.isConstant) sources[linked++] = link
+    origins[count++] = held.origin
+    if (isUntouched(held)) return
+    for (const operation of allOperationsOf(held)) {
+      handOffs ??= []
+      handOffs.push(`${inputSlot}: ${operation}`)
+    }
+  })
+  return { sources: linked < count ? sources.slice(0, linked) : sources, origins, handOffs }
+}
+
+/** A list's items mostly go through the same operations, so each is named once. */
+function allOperationsOf(held: Held): Set<string> {
+  return new Set([
+    ...operationsOf(held),
+    ...(held.items ?? []).flatMap((item) => [...allOperationsOf({ ...item, field: undefined })]),
+  ])
+}
+
+function findingsOf(quality: QualityMetadata | undefined): QualityMetadata | undefined {
+  const { confidence: _confidence, completeness: _completeness, unscored: _unscored, ...findings } = quality ?? {}
+  return Object.keys(findings).length > 0 ? findings : undefined
+}
+
+function scorerOf(
+  own: QualityMetadata | undefined,
+  weakest: ValueRecord | undefined,
+  agentId: string,
+): string | undefined {
+  const score = own?.confidence ?? own?.assessment?.score
+  const inherited = weakest?.quality?.confidence
+  const isOwn =
+    score === undefined ? own !== undefined && inherited === undefined : inherited === undefined || score <= inherited
+  return isOwn ? agentId : weakest?.scoredBy
+}
