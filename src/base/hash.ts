@@ -22,3 +22,13 @@ export function checksumOfJson(value: Json): string {
 export function sha256Hex(data: string | Uint8Array): string {
   return crypto().hash('sha256', data, 'hex')
 }
+
+let digits = ''
+let used = 0
+
+/** Random hexadecimal digits for an id. Drawn in bulk, since one call to the system costs more than a trivial run. */
+export function randomHex(length: number): string {
+  if (used + length > digits.length) [digits, used] = [crypto().randomBytes(4096).toString('hex'), 0]
+  used += length
+  return digits.slice(used - length, used)
+}

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto'
 import { type Diagnostic, type Json, SlotwiseError, toJson } from '../base/index.js'
 import { type Catalog, type Plan, Planner } from '../pipeline/index.js'
 import type { Decision } from './effects/decide.js'
@@ -7,6 +6,7 @@ import { totalOf } from './run/ledger.js'
 import { assertOptions } from './run/options.js'
 import { foldJournal } from './run/recorded.js'
 import { type RunResult, resultOf } from './run/result.js'
+import { newRunId } from './run/run-id.js'
 import { Secrets } from './run/secrets.js'
 import { type DriveOptions, type RunOptions, Session, type SessionState } from './run/session.js'
 import { assertSameSignature, signatureOf } from './run/signature.js'
@@ -32,7 +32,7 @@ export class Engine {
 
   /** Throws, and leaves no run behind, where the pipeline does not pass its check or an input or option is not valid. */
   async start(id: string, given: Readonly<Record<string, unknown>>, options: RunOptions): Promise<RunResult> {
-    return this.#drive(await this.begin(id, given, options), options)
+    return await this.#drive(await this.begin(id, given, options), options)
   }
 
   /** Checks a run and records its inputs, in `store`. Nothing is run yet. */
@@ -179,16 +179,4 @@ export class Engine {
     const errors = plan.diagnostics.filter(({ severity }) => severity === 'error')
     throw SlotwiseError.fromDiagnostics('pipeline/broken', `${id} does not pass its check, so nothing was run.`, errors)
   }
-}
-
-let lastStamp = ''
-let sequence = 0
-
-/** `20260131-093015-412-00f3a9c1`: sorts by time, and among runs of one millisecond by their order. */
-function newRunId(): string {
-  const stamp = timestamp()
-  sequence = stamp === lastStamp ? sequence + 1 : 0
-  lastStamp = stamp
-  const time = stamp.replace(/[-:Z]/g, '').replace(/[T.]/g, '-')
-  return `${time}-${(sequence % 256).toString(16).padStart(2, '0')}${randomUUID().slice(0, 6)}`
 }

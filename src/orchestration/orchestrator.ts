@@ -108,7 +108,7 @@ export abstract class Orchestrator implements AgentOrchestrator {
     inputs: Readonly<Record<string, unknown>> = {},
     options: RunOptions = {},
   ): Promise<RunResult> {
-    return this.engine.start(this.#register(target), inputs, options)
+    return await this.engine.start(this.#register(target), inputs, options)
   }
 
   /** Goes on with a run that failed, was cancelled or was killed. Finished steps and items are not repeated. */

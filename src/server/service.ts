@@ -2,6 +2,7 @@ import type { Diagnostic } from '../base/index.js'
 import type { Project } from '../project/index.js'
 import { Finder } from './finder.js'
 import { Offers } from './offers.js'
+import { Batches } from './runs/batches.js'
 import { Capacity } from './runs/capacity.js'
 import { Replays } from './runs/replays.js'
 import { Runs } from './runs/runs.js'
@@ -22,6 +23,7 @@ export class Service {
   source: Source
   offers: Offers
   readonly capacity: Capacity
+  readonly batches: Batches
   readonly runs: Runs
   readonly views: Views = new Views(this)
   readonly finder: Finder = new Finder(this)
@@ -38,6 +40,7 @@ export class Service {
     this.source = sourceOf(given)
     this.offers = new Offers(this.source.stored, expose)
     this.capacity = new Capacity(maxRuns)
+    this.batches = new Batches(this.capacity)
     this.runs = new Runs(this, isDurable)
     this.report = (diagnostic) => onDiagnostic?.(diagnostic)
     this.offers.notes().forEach(this.report)

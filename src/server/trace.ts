@@ -1,18 +1,8 @@
 // W3C Trace Context.
-import { randomFillSync } from 'node:crypto'
+import { randomHex } from '../base/index.js'
 import { isTracing } from '../orchestration/http/index.js'
 
 const TRACEPARENT = /^(?!ff)([0-9a-f]{2})-(?!0{32})([0-9a-f]{32})-(?!0{16})([0-9a-f]{16})-([0-9a-f]{2})(-.*)?$/
-
-const pool = Buffer.alloc(4096)
-let digits = ''
-let used = 0
-
-function randomHex(length: number): string {
-  if (used + length > digits.length) [digits, used] = [randomFillSync(pool).toString('hex'), 0]
-  used += length
-  return digits.slice(used - length, used)
-}
 
 /** The caller's place in its trace, in version 00, or undefined where the header is missing or not valid. */
 export function readTraceparent(header: unknown): string | undefined {

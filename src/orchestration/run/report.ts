@@ -52,6 +52,9 @@ const explanationOf = (outcome: Outcome): { reason?: string; error?: Failure } =
       ? { error: outcome.failure }
       : { reason: outcome.reason }
 
+/** A task, and those that it is an item, a round or an inner step of. */
+const tasksAround = (task: string): string[] => [...task.matchAll(/[[/#]|$/g)].map(({ index }) => task.slice(0, index))
+
 /** Follows the scheduler's notices, to keep a report on each step and to turn them into events. */
 export class StepTracker {
   readonly #flow: Flow
@@ -127,15 +130,13 @@ export class StepTracker {
 
   /** The reports as they stand when the run stops. */
   close(waiting: readonly PendingDecision[]): Record<string, StepReport> {
-    const holdingUp = new Set(
-      waiting.flatMap(({ step }) => [...step.matchAll(/[[/#]|$/g)].map(({ index }) => step.slice(0, index))),
-    )
-    const steps: [string, StepReport][] = []
+    const holdingUp = waiting.length > 0 ? new Set(waiting.flatMap(({ step }) => tasksAround(step))) : undefined
+    const steps: Record<string, StepReport> = {}
     for (const [task, report] of this.#steps) {
       if (task.includes('[')) continue
-      if (holdingUp.has(task)) steps.push([task, { ...report, status: 'waiting' }])
-      else steps.push([task, report.status === 'running' ? { ...report, status: 'cancelled' } : report])
+      if (holdingUp?.has(task)) steps[task] = { ...report, status: 'waiting' }
+      else steps[task] = report.status === 'running' ? { ...report, status: 'cancelled' } : report
     }
-    return Object.fromEntries(steps)
+    return steps
   }
 }

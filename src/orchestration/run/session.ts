@@ -110,9 +110,8 @@ export class Session {
       // A warning still matters after a resume. Other notices have been told already.
       const news = resumed ? notices.filter(({ severity }) => severity !== 'info') : notices
       for (const diagnostic of news) this.#emit({ type: 'notice', diagnostic })
-      const { status, report, cause } = await this.driver.drive().finally(() => {
-        this.#isOver = true
-      })
+      const { status, report, cause } = await this.driver.drive()
+      this.#isOver = true
       log.append({ kind: 'report', report })
       log.append({ kind: 'stopped', status, at: timestamp() })
       trace?.end(status, report.error?.message)
@@ -123,6 +122,7 @@ export class Session {
         report,
       )
     } catch (thrown) {
+      this.#isOver = true
       trace?.end('interrupted', secrets.redactText(messageOf(thrown)))
       if (!(thrown instanceof SlotwiseError) || !['storage/full', 'storage/write'].includes(thrown.code)) throw thrown
       throw new SlotwiseError(thrown.code, thrown.message, {

@@ -49,7 +49,8 @@ export class Intake {
     for (const { name, required, acceptor } of plan.inputs.values()) {
       const value = getOwn(given, name)
       if (value !== undefined) {
-        ids[name] = (await this.#read(value, acceptor.types, `inputs.${name}`, () => collectsFailures(plan, name))).id
+        const record = this.#readAny(value, acceptor.types, `inputs.${name}`, () => collectsFailures(plan, name))
+        ids[name] = (record instanceof Promise ? await record : record).id
       } else if (required) {
         throw new SlotwiseError(
           'usage/missing-input',
@@ -141,7 +142,7 @@ export class Intake {
     const items: ValueRecord[] = []
     for (const [index, entry] of entries.entries()) {
       try {
-        const item = this.#readItem(entry, itemTypes, `${id}[${index}]`)
+        const item = this.#readAny(entry, itemTypes, `${id}[${index}]`)
         items.push(item instanceof Promise ? await item : item)
       } catch (thrown) {
         if (
@@ -166,8 +167,8 @@ export class Intake {
     })
   }
 
-  /** Most items of a long list are plain values of one type, which need no waiting. */
-  #readItem(entry: unknown, types: readonly Contract[], id: string): Awaitable<ValueRecord> {
+  /** Most inputs, and most items of a long list, are plain values of one type, which need no waiting. */
+  #readAny(entry: unknown, types: readonly Contract[], id: string, isTolerant?: () => boolean): Awaitable<ValueRecord> {
     const only = types.length === 1 ? types[0] : undefined
     const isPlain =
       only?.schema &&
@@ -176,7 +177,7 @@ export class Intake {
       !Array.isArray(entry) &&
       !isInputFile(entry) &&
       !isAgentData(entry)
-    if (!isPlain) return this.#read(entry, types, id)
+    if (!isPlain) return this.#read(entry, types, id, isTolerant)
     const { content, operations } = admitContent(only, entry, id)
     return this.#record(id, { contract: only, content, operations }, undefined)
   }

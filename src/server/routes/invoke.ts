@@ -3,7 +3,7 @@ import { type Invocation, InvocationResultSchema, InvocationSchema } from '../..
 import { type Diagnostic, isJsonObject, SlotwiseError, warningDiagnostic } from '../../base/index.js'
 import { valuesOf } from '../../orchestration/http/index.js'
 import type { RunOptions, RunResult } from '../../orchestration/index.js'
-import { type Exchange, type JsonBody, readJson, sendJsonText, shaped } from '../http/exchange.js'
+import { type Exchange, type JsonBody, jsonOf, readBody, sendJsonText, shaped } from '../http/exchange.js'
 import { HttpProblem } from '../http/problem.js'
 import { invocationResultOf } from '../invocation.js'
 import type { Callable } from '../tools/callable.js'
@@ -21,7 +21,9 @@ export const INVOKE_OPERATION: Operation = {
   response: InvocationResultSchema,
   async handle(exchange) {
     const callable = calleeOf(exchange)
-    const body = await readJson(exchange)
+    const bytes = await readBody(exchange)
+    await exchange.env.service.batches.join()
+    const body = jsonOf(exchange, bytes)
     const key = exchange.env.incoming.headers['idempotency-key']
     const work = (): Promise<string> => invoke(exchange, callable, body)
     const text = await (key
