@@ -72,7 +72,9 @@ export function defineAgent(options: AgentOptions<InputSpecs, OutputSpecs, unkno
     outputs: Object.entries(outputs).map(([name, spec]) => ({ name, ...reader.output(spec) })),
   }
   // As strict as a file: a project's code is loaded without its types being checked.
-  const config = parseShape(AgentFileSchema, { value, jitless: true }, 'agent/invalid', `The agent "${fields.id}"`)
+  const config = isBuiltIn()
+    ? { ...value, inputs: value.inputs.map(withDefaults), outputs: value.outputs.map(withDefaults) }
+    : parseShape(AgentFileSchema, { value, jitless: true }, 'agent/invalid', `The agent "${fields.id}"`)
   if (typeof run !== 'function')
     throw new SlotwiseError('agent/invalid', `The agent "${config.id}" has no run function.`)
   if (params && !isBuiltIn()) schemaFromStandard(params, `the params of ${config.id}`)
@@ -86,6 +88,8 @@ export function defineAgent(options: AgentOptions<InputSpecs, OutputSpecs, unkno
   const file = callerFile(defineAgent)
   return Object.freeze({ id: config.id, config, types: [...reader.types], params, file, code: String(run), execute })
 }
+
+const withDefaults = <Slot extends object>(slot: Slot): Slot & { required: boolean } => ({ required: true, ...slot })
 
 export function isAgentDefinition(value: unknown): value is AgentDefinition {
   return isRecord(value) && typeof value.execute === 'function' && isRecord(value.config) && Array.isArray(value.types)
