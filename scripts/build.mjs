@@ -41,6 +41,17 @@ const options = {
   checks: { ineffectiveDynamicImport: false },
 }
 
+// Importing one of Node's modules reads all of its exports, and for some that loads further modules, such as streams.
+const builtinsOnDemand = {
+  name: 'builtins-on-demand',
+  renderChunk: (code, { name }) =>
+    name === 'core'
+      ? code.replace(/^import \{(.*)\} from ("node:.*");$/gm, (_, names, id) => {
+          return `const {${names.replaceAll(' as ', ': ')}} = process.getBuiltinModule(${id});`
+        })
+      : undefined,
+}
+
 /** The modules that the root entry point needs before its first `await import()`. */
 async function eagerModules() {
   const stopAtDynamicImports = { name: 'eager-only', resolveDynamicImport: () => false }
@@ -60,6 +71,7 @@ for (let size = 0; size < eager.size; ) {
   const { output } = await build({
     ...options,
     input,
+    plugins: [builtinsOnDemand],
     preserveEntrySignatures: 'allow-extension',
     output: { dir: 'dist', format: 'esm', chunkFileNames: '[name]-[hash].js', codeSplitting: { groups } },
   })

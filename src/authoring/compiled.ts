@@ -1,8 +1,7 @@
 // The compiled form of each side of a TypeSchema, and the TypeSchemas of its parts.
-import { checksumOfJson, toJson } from '../base/index.js'
+import { checksumOfJson, once, toJson } from '../base/index.js'
 import { type CompiledSchema, compileSchema } from '../compat/index.js'
 import { admitJson, heldTo } from './admission.js'
-import { once } from './once.js'
 import type { TypeSchema } from './type-schema.js'
 
 type Sides = Partial<Record<'accepts' | 'emits', CompiledSchema>>

@@ -1,8 +1,7 @@
-import { checksumOfJson, type Json, toJson } from '../base/index.js'
+import { checksumOfJson, type Json, once, toJson } from '../base/index.js'
 import { listOf, type SchemaViolation } from '../compat/index.js'
 import { refusal } from './admission.js'
 import { compiled, partsOf } from './compiled.js'
-import { once } from './once.js'
 import type { Admission, TypeSchema } from './type-schema.js'
 
 const lists = new WeakMap<TypeSchema, { items: readonly TypeSchema[]; list: TypeSchema }[]>()

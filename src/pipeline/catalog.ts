@@ -13,7 +13,8 @@ import type { IAgent } from '../runtime/index.js'
 import { type AgentConfig, AgentRegistry, ANY_TYPE, itemTypeOf, schemaUriOf, TypeRegistry } from '../schema/index.js'
 import { Contract } from './contract.js'
 import { MEMBERS, type PipelineDefinition } from './define-pipeline.js'
-import { type PipelineData, PipelineSchema } from './definition.js'
+import type { PipelineData } from './definition.js'
+import { PipelineSchema } from './pipeline-schema.js'
 
 /** An agent as a catalog holds it. Its code is loaded when it first runs. */
 export interface AgentEntry {

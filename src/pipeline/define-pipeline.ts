@@ -7,7 +7,7 @@ import {
   type TypeSpec,
 } from '../authoring/define/index.js'
 import { isRecord, parseShape } from '../base/index.js'
-import { type PipelineData, PipelineSchema, type StepData } from './definition.js'
+import { type PipelineData, pipelineSchemas, type StepData } from './definition.js'
 import type { CheckedOutputs, CheckedSteps, OutputSlotsOf } from './wiring.js'
 
 /** Holds the definitions behind a pipeline's ids. A symbol, so that the pipeline stays plain data. */
@@ -91,7 +91,12 @@ export function definePipeline(
     steps: mapValues(options.steps, plainStep),
     outputs: mapValues(options.outputs, plainWire),
   }
-  const data = parseShape(PipelineSchema, { value }, 'pipeline/invalid', `The pipeline "${options.id}"`)
+  const data = parseShape(
+    pipelineSchemas().PipelineSchema,
+    { value, jitless: true },
+    'pipeline/invalid',
+    `The pipeline "${options.id}"`,
+  )
   const members = {
     types: [...reader.types],
     agents: [...callees].filter(isAgentDefinition),

@@ -1,112 +1,122 @@
 import { z } from 'zod'
-import { DURATION_PATTERN, toJson } from '../base/index.js'
-import { IdSchema, NameSchema, TypeReferenceSchema } from '../schema/index.js'
-
-const ReferenceSchema = z.string().regex(/^[^.]+(\.[^.]+)*$/, 'a reference looks like inputs.name or step.slot')
-const DurationSchema = z.string().regex(DURATION_PATTERN, 'a duration looks like 250ms, 30s, 5m, 2h or 7d')
-const TypesSchema = z.union([TypeReferenceSchema, z.array(TypeReferenceSchema).min(1)])
-// Not z.json(), which would drop a `__proto__` key.
-const DataSchema = z.unknown().overwrite((value) => (value === undefined ? undefined : toJson(value)))
-
-const wireFields = { ref: ReferenceSchema.optional(), firstOf: z.array(ReferenceSchema).min(1).optional() }
-const hasOneSource = (wire: { ref?: string; firstOf?: string[] }): boolean => !wire.ref !== !wire.firstOf
-const ONE_SOURCE = 'give either ref or firstOf'
-
-export const WireSchema = z.union([
-  ReferenceSchema,
-  z.strictObject({ ...wireFields, as: TypeReferenceSchema.optional() }).refine(hasOneSource, ONE_SOURCE),
-])
-
-const InWireSchema = z.union([
-  ReferenceSchema,
-  z
-    .strictObject({ ...wireFields, as: TypeReferenceSchema.optional(), value: DataSchema.optional() })
-    .refine(
-      (wire) => (wire.value === undefined ? hasOneSource(wire) : !wire.ref && !wire.firstOf && !wire.as),
-      'give ref, firstOf, or value alone',
-    ),
-])
-
-const OutputSchema = z.union([
-  ReferenceSchema,
-  z
-    .strictObject({
-      ...wireFields,
-      as: TypeReferenceSchema.optional(),
-      type: TypeReferenceSchema.optional(),
-      required: z.boolean().optional(),
-      description: z.string().optional(),
-    })
-    .refine(hasOneSource, ONE_SOURCE),
-])
-
-const InputSchema = z.union([
-  TypeReferenceSchema,
-  z.array(TypeReferenceSchema).min(1),
-  z
-    .strictObject({
-      type: TypesSchema.optional(),
-      types: TypesSchema.optional(),
-      required: z.boolean().optional(),
-      description: z.string().optional(),
-    })
-    .refine(({ type, types }) => !type !== !types, 'give either type or types'),
-])
+import { DURATION_PATTERN, once, toJson } from '../base/index.js'
+import { nameSchemas } from '../schema/index.js'
 
 export const OPERATORS = ['eq', 'ne', 'gt', 'gte', 'lt', 'lte', 'in', 'notIn', 'contains', 'exists', 'empty'] as const
 export const OPERATOR_SYMBOLS = { '==': 'eq', '!=': 'ne', '>': 'gt', '>=': 'gte', '<': 'lt', '<=': 'lte' } as const
 
-export const ConditionSchema = z.strictObject({
-  ref: ReferenceSchema,
-  /** Compares this quality score of the value, in place of its content. */
-  score: z.string().optional(),
-  op: z.enum([...OPERATORS, '==', '!=', '>', '>=', '<', '<=']),
-  value: DataSchema.optional(),
+export const OperatorSchema = z.enum([...OPERATORS, '==', '!=', '>', '>=', '<', '<='])
+
+/** Built on first use, so that importing `slotwise` does not pay for it. */
+export const pipelineSchemas = once(() => {
+  const { IdSchema, NameSchema, TypeReferenceSchema } = nameSchemas()
+  const ReferenceSchema = z.string().regex(/^[^.]+(\.[^.]+)*$/, 'a reference looks like inputs.name or step.slot')
+  const DurationSchema = z.string().regex(DURATION_PATTERN, 'a duration looks like 250ms, 30s, 5m, 2h or 7d')
+  const TypesSchema = z.union([TypeReferenceSchema, z.array(TypeReferenceSchema).min(1)])
+  // Not z.json(), which would drop a `__proto__` key.
+  const DataSchema = z.unknown().overwrite((value) => (value === undefined ? undefined : toJson(value)))
+
+  const wireFields = { ref: ReferenceSchema.optional(), firstOf: z.array(ReferenceSchema).min(1).optional() }
+  const hasOneSource = (wire: { ref?: string; firstOf?: string[] }): boolean => !wire.ref !== !wire.firstOf
+  const ONE_SOURCE = 'give either ref or firstOf'
+
+  const WireSchema = z.union([
+    ReferenceSchema,
+    z.strictObject({ ...wireFields, as: TypeReferenceSchema.optional() }).refine(hasOneSource, ONE_SOURCE),
+  ])
+
+  const InWireSchema = z.union([
+    ReferenceSchema,
+    z
+      .strictObject({ ...wireFields, as: TypeReferenceSchema.optional(), value: DataSchema.optional() })
+      .refine(
+        (wire) => (wire.value === undefined ? hasOneSource(wire) : !wire.ref && !wire.firstOf && !wire.as),
+        'give ref, firstOf, or value alone',
+      ),
+  ])
+
+  const OutputSchema = z.union([
+    ReferenceSchema,
+    z
+      .strictObject({
+        ...wireFields,
+        as: TypeReferenceSchema.optional(),
+        type: TypeReferenceSchema.optional(),
+        required: z.boolean().optional(),
+        description: z.string().optional(),
+      })
+      .refine(hasOneSource, ONE_SOURCE),
+  ])
+
+  const InputSchema = z.union([
+    TypeReferenceSchema,
+    z.array(TypeReferenceSchema).min(1),
+    z
+      .strictObject({
+        type: TypesSchema.optional(),
+        types: TypesSchema.optional(),
+        required: z.boolean().optional(),
+        description: z.string().optional(),
+      })
+      .refine(({ type, types }) => !type !== !types, 'give either type or types'),
+  ])
+
+  const ConditionSchema = z.strictObject({
+    ref: ReferenceSchema,
+    /** Compares this quality score of the value, in place of its content. */
+    score: z.string().optional(),
+    op: OperatorSchema,
+    value: DataSchema.optional(),
+  })
+
+  const GateSchema = z.object({ onFail: z.enum(['fail', 'skip', 'review']).optional() }).catchall(z.number())
+
+  const StepSchema = z.strictObject({
+    agent: IdSchema,
+    description: z.string().optional(),
+    in: z.record(NameSchema, InWireSchema).optional(),
+    params: DataSchema.optional(),
+    each: WireSchema.optional(),
+    concurrency: z.int().min(1).optional(),
+    onError: z.enum(['fail', 'collect']).optional(),
+    when: ConditionSchema.optional(),
+    until: ConditionSchema.optional(),
+    max: z.int().min(1).optional(),
+    carry: z.record(NameSchema, ReferenceSchema).optional(),
+    retry: z.int().min(0).optional(),
+    backoff: DurationSchema.optional(),
+    timeout: DurationSchema.optional(),
+    gate: GateSchema.optional(),
+    approve: z.boolean().optional(),
+    cache: z.union([z.boolean(), z.strictObject({ ttl: DurationSchema })]).optional(),
+    queue: z.string().min(1).max(200).optional().describe('On Temporal: the task queue whose workers run the agent'),
+  })
+
+  const PipelineSchema = z.strictObject({
+    $schema: z.string().optional(),
+    /** The version of this file format. */
+    formatVersion: z.literal(1).optional(),
+    id: IdSchema,
+    name: z.string().optional(),
+    description: z.string().optional(),
+    version: z.string().optional(),
+    tags: z.array(z.string()).optional(),
+    confidenceRule: z.enum(['weakest', 'product', 'min', 'mean']).optional(),
+    inputs: z.record(NameSchema, InputSchema).optional(),
+    steps: z.record(NameSchema, StepSchema),
+    outputs: z.record(NameSchema, OutputSchema).optional(),
+  })
+
+  return { WireSchema, ConditionSchema, StepSchema, PipelineSchema }
 })
 
-const GateSchema = z.object({ onFail: z.enum(['fail', 'skip', 'review']).optional() }).catchall(z.number())
-
-export const StepSchema = z.strictObject({
-  agent: IdSchema,
-  description: z.string().optional(),
-  in: z.record(NameSchema, InWireSchema).optional(),
-  params: DataSchema.optional(),
-  each: WireSchema.optional(),
-  concurrency: z.int().min(1).optional(),
-  onError: z.enum(['fail', 'collect']).optional(),
-  when: ConditionSchema.optional(),
-  until: ConditionSchema.optional(),
-  max: z.int().min(1).optional(),
-  carry: z.record(NameSchema, ReferenceSchema).optional(),
-  retry: z.int().min(0).optional(),
-  backoff: DurationSchema.optional(),
-  timeout: DurationSchema.optional(),
-  gate: GateSchema.optional(),
-  approve: z.boolean().optional(),
-  cache: z.union([z.boolean(), z.strictObject({ ttl: DurationSchema })]).optional(),
-  queue: z.string().min(1).max(200).optional().describe('On Temporal: the task queue whose workers run the agent'),
-})
-
-export const PipelineSchema = z.strictObject({
-  $schema: z.string().optional(),
-  /** The version of this file format. */
-  formatVersion: z.literal(1).optional(),
-  id: IdSchema,
-  name: z.string().optional(),
-  description: z.string().optional(),
-  version: z.string().optional(),
-  tags: z.array(z.string()).optional(),
-  confidenceRule: z.enum(['weakest', 'product', 'min', 'mean']).optional(),
-  inputs: z.record(NameSchema, InputSchema).optional(),
-  steps: z.record(NameSchema, StepSchema),
-  outputs: z.record(NameSchema, OutputSchema).optional(),
-})
+type Schemas = ReturnType<typeof pipelineSchemas>
 
 /** A pipeline as plain data: what a YAML file holds, and what `definePipeline` builds. */
-export type PipelineData = z.infer<typeof PipelineSchema>
-export type StepData = z.infer<typeof StepSchema>
-export type WireData = z.infer<typeof WireSchema>
-export type ConditionData = z.infer<typeof ConditionSchema>
+export type PipelineData = z.infer<Schemas['PipelineSchema']>
+export type StepData = z.infer<Schemas['StepSchema']>
+export type WireData = z.infer<Schemas['WireSchema']>
+export type ConditionData = z.infer<Schemas['ConditionSchema']>
 
 export function referencesOf(wire: WireData): string[] {
   if (typeof wire === 'string') return [wire]

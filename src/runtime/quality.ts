@@ -1,12 +1,5 @@
 import { z } from 'zod'
-
-export interface ValidationIssue {
-  severity: 'error' | 'warning' | 'info'
-  /** A JSON Pointer to the field at fault. */
-  path: string
-  message: string
-  code?: string
-}
+import { type ValidationIssue, ValidationIssueSchema } from './validation-issue.js'
 
 export interface QualityAssessment {
   score: number
@@ -31,13 +24,6 @@ export interface QualityMetadata {
 
 const Score = z.number().min(0).max(1)
 const Dimensions = z.record(z.string(), z.number())
-
-export const ValidationIssueSchema = z.object({
-  severity: z.enum(['error', 'warning', 'info']),
-  path: z.string(),
-  message: z.string(),
-  code: z.string().optional(),
-})
 
 export const QualityMetadataSchema = z.strictObject({
   confidence: Score.optional(),

@@ -1,6 +1,7 @@
 import { z } from 'zod'
-import { ANY_TYPE, baseTypeOf, IdSchema, NameSchema, TypeReferenceSchema } from './names.js'
-import { type VATResourceType, VATResourceTypeSchema } from './resource.js'
+import { once } from '../base/index.js'
+import { ANY_TYPE, baseTypeOf, nameSchemas } from './names.js'
+import { resourceSchemas, type VATResourceType } from './resource.js'
 
 /** The least that each named score may be: `{ confidence: 0.8, 'assessment.score': 0.5 }`. */
 export type QualityThresholds = Record<string, number>
@@ -52,55 +53,73 @@ export interface AgentConfig {
   resources?: ResourceReference[]
 }
 
-export const QualityThresholdsSchema = z.record(z.string(), z.number())
+export const agentSchemas = once(() => {
+  const { IdSchema, NameSchema, TypeReferenceSchema } = nameSchemas()
+  const QualityThresholdsSchema = z.record(z.string(), z.number())
 
-export const InputSlotSchema = z.object({
-  name: NameSchema,
-  types: z.array(TypeReferenceSchema).min(1),
-  description: z.string().optional(),
-  required: z.boolean().default(true),
-  convert: z.boolean().optional(),
-  quality: QualityThresholdsSchema.optional(),
+  const InputSlotSchema = z.object({
+    name: NameSchema,
+    types: z.array(TypeReferenceSchema).min(1),
+    description: z.string().optional(),
+    required: z.boolean().default(true),
+    convert: z.boolean().optional(),
+    quality: QualityThresholdsSchema.optional(),
+  })
+
+  const OutputSlotSchema = z.object({
+    name: NameSchema,
+    type: TypeReferenceSchema,
+    description: z.string().optional(),
+    required: z.boolean().default(true),
+    sameAs: NameSchema.optional(),
+    mimeType: z.string().optional(),
+  })
+
+  const ResourceReferenceSchema = z.strictObject({
+    uri: z.string().min(1),
+    resourceType: resourceSchemas().VATResourceTypeSchema,
+    mimeType: z.string().optional(),
+  })
+
+  const AgentFields = z.object({
+    id: IdSchema,
+    name: z.string(),
+    description: z.string().optional(),
+    version: z.string().optional(),
+    inputs: z.array(InputSlotSchema).optional(),
+    outputs: z.array(OutputSlotSchema).optional(),
+    tags: z.array(z.string()).optional(),
+    kind: z.string().optional(),
+    params: z.strictObject({ schemaUri: z.string().min(1) }).optional(),
+    resources: z.array(ResourceReferenceSchema).optional(),
+  })
+
+  // Zod refuses to take keys from a refined object. What is left of a config has no slots to compare.
+  const { pick, omit, partial } = AgentFields
+  const AgentConfigSchema: typeof AgentFields = Object.assign(AgentFields.superRefine(checkSlots), {
+    pick,
+    omit,
+    partial,
+  })
+
+  /** An `agent.yaml`, where a key that we do not know is more likely a slip than an extension. */
+  const AgentFileSchema = AgentFields.extend({
+    $schema: z.string().optional(),
+    inputs: z.array(InputSlotSchema.strict()).optional(),
+    outputs: z.array(OutputSlotSchema.strict()).optional(),
+  })
+    .strict()
+    .superRefine(checkSlots)
+
+  return {
+    QualityThresholdsSchema,
+    InputSlotSchema,
+    OutputSlotSchema,
+    ResourceReferenceSchema,
+    AgentConfigSchema,
+    AgentFileSchema,
+  }
 })
-
-export const OutputSlotSchema = z.object({
-  name: NameSchema,
-  type: TypeReferenceSchema,
-  description: z.string().optional(),
-  required: z.boolean().default(true),
-  sameAs: NameSchema.optional(),
-  mimeType: z.string().optional(),
-})
-
-export const ResourceReferenceSchema = z.strictObject({
-  uri: z.string().min(1),
-  resourceType: VATResourceTypeSchema,
-  mimeType: z.string().optional(),
-})
-
-const AgentFields = z.object({
-  id: IdSchema,
-  name: z.string(),
-  description: z.string().optional(),
-  version: z.string().optional(),
-  inputs: z.array(InputSlotSchema).optional(),
-  outputs: z.array(OutputSlotSchema).optional(),
-  tags: z.array(z.string()).optional(),
-  kind: z.string().optional(),
-  params: z.strictObject({ schemaUri: z.string().min(1) }).optional(),
-  resources: z.array(ResourceReferenceSchema).optional(),
-})
-
-export const AgentConfigSchema = AgentFields.superRefine(checkSlots)
-
-/** An `agent.yaml`, where a key that we do not know is more likely a slip than an extension. */
-export const AgentFileSchema = AgentFields.extend({
-  $schema: z.string().optional(),
-  inputs: z.array(InputSlotSchema.strict()).optional(),
-  outputs: z.array(OutputSlotSchema.strict()).optional(),
-})
-  .strict()
-  .superRefine(checkSlots)
 
 /** The input whose type a `*` output takes; undefined for any other output, or where none is named. */
 export function passThroughInputOf(config: Pick<AgentConfig, 'inputs'>, output: OutputSlot): InputSlot | undefined {

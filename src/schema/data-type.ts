@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { TypeIdSchema } from './names.js'
+import { once } from '../base/index.js'
+import { nameSchemas } from './names.js'
 
 export interface SchemaReference {
   /** Relative to the package root, or `npm:<package>/<file>`. */
@@ -21,33 +22,37 @@ export interface DataType {
   tags?: string[]
 }
 
-export const SchemaReferenceSchema = z.object({ schemaUri: z.string().min(1) })
+export const typeSchemas = once(() => {
+  const SchemaReferenceSchema = z.object({ schemaUri: z.string().min(1) })
 
-const FormatSchema = z
-  .object({
-    mimeType: z.string().regex(/^[\w.+-]+\/[\w.+-]+(?: *;.*)?$/, 'a MIME type looks like text/plain'),
-    schemaUri: z.string().min(1).optional(),
-    schema: SchemaReferenceSchema.optional(),
+  const FormatSchema = z
+    .object({
+      mimeType: z.string().regex(/^[\w.+-]+\/[\w.+-]+(?: *;.*)?$/, 'a MIME type looks like text/plain'),
+      schemaUri: z.string().min(1).optional(),
+      schema: SchemaReferenceSchema.optional(),
+    })
+    .refine(
+      ({ schema, schemaUri }) => !schema || !schemaUri || schema.schemaUri === schemaUri,
+      'schemaUri and schema.schemaUri name different files',
+    )
+    .overwrite(({ schema, ...format }) => (schema ? { ...format, schemaUri: schema.schemaUri } : format))
+
+  const DataTypeSchema = z.object({
+    id: nameSchemas().TypeIdSchema,
+    name: z.string(),
+    description: z.string(),
+    format: FormatSchema,
+    tags: z.array(z.string()).optional(),
   })
-  .refine(
-    ({ schema, schemaUri }) => !schema || !schemaUri || schema.schemaUri === schemaUri,
-    'schemaUri and schema.schemaUri name different files',
-  )
-  .overwrite(({ schema, ...format }) => (schema ? { ...format, schemaUri: schema.schemaUri } : format))
 
-export const DataTypeSchema = z.object({
-  id: TypeIdSchema,
-  name: z.string(),
-  description: z.string(),
-  format: FormatSchema,
-  tags: z.array(z.string()).optional(),
+  /** A type as written in a file, where a key that we do not know is more likely a slip than an extension. */
+  const DataTypeFileSchema = DataTypeSchema.extend({
+    $schema: z.string().optional(),
+    format: FormatSchema.strict(),
+  }).strict()
+
+  return { SchemaReferenceSchema, DataTypeSchema, DataTypeFileSchema }
 })
-
-/** A type as written in a file, where a key that we do not know is more likely a slip than an extension. */
-export const DataTypeFileSchema = DataTypeSchema.extend({
-  $schema: z.string().optional(),
-  format: FormatSchema.strict(),
-}).strict()
 
 export function schemaUriOf(type: DataType): string | undefined {
   return type.format.schemaUri ?? type.format.schema?.schemaUri

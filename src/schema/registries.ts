@@ -1,9 +1,10 @@
 import { parseShape, SlotwiseError } from '../base/index.js'
-import { type AgentConfig, AgentConfigSchema } from './agent-config.js'
-import { type DataType, DataTypeSchema } from './data-type.js'
+import type { AgentConfig } from './agent-config.js'
+import type { DataType } from './data-type.js'
 import { normalizeMimeType } from './mime.js'
 import { ANY_TYPE } from './names.js'
-import { type Resource, ResourceSchema, type VATResourceType } from './resource.js'
+import type { Resource, VATResourceType } from './resource.js'
+import { AgentConfigSchema, DataTypeSchema, ResourceSchema } from './zod-schemas.js'
 
 export interface RegisterOptions {
   /** Without this, a second, different entry under one id is an error. */

@@ -1,8 +1,8 @@
 import { z } from 'zod'
-import { getOwn } from '../base/index.js'
+import { getOwn, once } from '../base/index.js'
 import { MIME } from './mime.js'
 
-export const DEFAULT_MIME_TYPES = {
+const STANDARD_MIME_TYPES = {
   'vat:schema': 'application/schema+json',
   'vat:prompt/system': MIME.markdown,
   'vat:prompt/user': MIME.markdown,
@@ -26,7 +26,11 @@ export const DEFAULT_MIME_TYPES = {
 } as const
 
 /** What a resource is for: one of the twenty standard purposes, or your own as `namespace:name`. */
-export type VATResourceType = keyof typeof DEFAULT_MIME_TYPES | (`${string}:${string}` & {})
+export type VATResourceType = keyof typeof STANDARD_MIME_TYPES | (`${string}:${string}` & {})
+
+/** Has no entry for a resource type of your own. */
+export const DEFAULT_MIME_TYPES: typeof STANDARD_MIME_TYPES & Readonly<Record<`${string}:${string}`, string>> =
+  STANDARD_MIME_TYPES
 
 export interface ResourceMetadata {
   title?: string
@@ -46,27 +50,31 @@ export interface Resource {
   metadata: ResourceMetadata
 }
 
-export const VATResourceTypeSchema = z.templateLiteral(
-  [z.string().regex(/^[\w.-]+$/), ':', z.string().regex(/^[\w./-]+$/)],
-  'a resource type looks like vat:prompt/system',
-)
+export const resourceSchemas = once(() => {
+  const VATResourceTypeSchema = z.templateLiteral(
+    [z.string().regex(/^[\w.-]+$/), ':', z.string().regex(/^[\w./-]+$/)],
+    'a resource type looks like vat:prompt/system',
+  )
 
-export const ResourceMetadataSchema = z.looseObject({
-  title: z.string().optional(),
-  description: z.string().optional(),
-  tags: z.array(z.string()).optional(),
-  checksum: z.string().optional(),
-})
+  const ResourceMetadataSchema = z.looseObject({
+    title: z.string().optional(),
+    description: z.string().optional(),
+    tags: z.array(z.string()).optional(),
+    checksum: z.string().optional(),
+  })
 
-export const ResourceSchema = z.object({
-  uri: z.string().min(1),
-  resourceType: VATResourceTypeSchema,
-  mimeType: z.string(),
-  content: z.union([
-    z.string(),
-    z.custom<Uint8Array>((value) => value instanceof Uint8Array, 'expected text or bytes'),
-  ]),
-  metadata: ResourceMetadataSchema,
+  const ResourceSchema = z.object({
+    uri: z.string().min(1),
+    resourceType: VATResourceTypeSchema,
+    mimeType: z.string(),
+    content: z.union([
+      z.string(),
+      z.custom<Uint8Array>((value) => value instanceof Uint8Array, 'expected text or bytes'),
+    ]),
+    metadata: ResourceMetadataSchema,
+  })
+
+  return { VATResourceTypeSchema, ResourceMetadataSchema, ResourceSchema }
 })
 
 /** Undefined for a resource type of your own. */

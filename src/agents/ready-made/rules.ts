@@ -9,14 +9,14 @@ import {
   toPointer,
   valueAt,
 } from '../../base/index.js'
-import { ConditionSchema, holds, readCondition } from '../../pipeline/index.js'
+import { holds, OperatorSchema, readCondition } from '../../pipeline/index.js'
 import type { ValidationIssue } from '../../runtime/index.js'
 
 /** A condition on a value, as data. */
 export const RuleSchema = z.strictObject({
   name: z.string().optional(),
   field: z.string().optional().describe('A dotted path, with * for every item. The whole value unless set'),
-  op: ConditionSchema.shape.op,
+  op: OperatorSchema,
   value: z.unknown().optional(),
   otherField: z.string().optional().describe('Another field to compare with, in place of value'),
   message: z.string().optional(),

@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url'
 import { isRecord, type JsonObject, parseShape, SlotwiseError } from '../../base/index.js'
 import type { AgentContext, IAgent } from '../../runtime/index.js'
-import { type AgentConfig, AgentFileSchema, type ResourceReference } from '../../schema/index.js'
+import { type AgentConfig, agentSchemas, type ResourceReference } from '../../schema/index.js'
 import { type AnySchema, schemaFromStandard } from '../index.js'
 import { isBuiltIn } from './built-in.js'
 import type { TypeDefinition } from './define-type.js'
@@ -74,7 +74,7 @@ export function defineAgent(options: AgentOptions<InputSpecs, OutputSpecs, unkno
   // As strict as a file: a project's code is loaded without its types being checked.
   const config = isBuiltIn()
     ? { ...value, inputs: value.inputs.map(withDefaults), outputs: value.outputs.map(withDefaults) }
-    : parseShape(AgentFileSchema, { value, jitless: true }, 'agent/invalid', `The agent "${fields.id}"`)
+    : parseShape(agentSchemas().AgentFileSchema, { value, jitless: true }, 'agent/invalid', `The agent "${fields.id}"`)
   if (typeof run !== 'function')
     throw new SlotwiseError('agent/invalid', `The agent "${config.id}" has no run function.`)
   if (params && !isBuiltIn()) schemaFromStandard(params, `the params of ${config.id}`)

@@ -1,5 +1,5 @@
 import { type JsonObject, parseShape, SlotwiseError, suggestFrom } from '../../base/index.js'
-import { type DataType, DataTypeSchema, MIME } from '../../schema/index.js'
+import { type DataType, MIME, typeSchemas } from '../../schema/index.js'
 import { type AnySchema, schemaFromStandard } from '../index.js'
 import { isBuiltIn } from './built-in.js'
 
@@ -71,7 +71,7 @@ export function defineType(options: TypeOptions<string, string> & { schema?: Any
   const value = { id, name, description, format: { mimeType, ...(schemaUri && { schemaUri }) }, ...(tags && { tags }) }
   const type = isBuiltIn()
     ? value
-    : parseShape(DataTypeSchema, { value, jitless: true }, 'type/invalid', `The type "${id}"`)
+    : parseShape(typeSchemas().DataTypeSchema, { value, jitless: true }, 'type/invalid', `The type "${id}"`)
   // Exported now, so that a field that JSON cannot hold fails where it was written.
   if (schema && isStandardSchema(schema) && !isBuiltIn()) schemaFromStandard(schema, id)
   return Object.freeze(schema ? { ...type, schema } : type)
@@ -102,5 +102,5 @@ export function isStandardSchema(schema: object): schema is AnySchema {
 }
 
 export function isTypeDefinition(value: unknown): value is TypeDefinition {
-  return DataTypeSchema.safeParse(value).success
+  return typeSchemas().DataTypeSchema.safeParse(value).success
 }

@@ -1,0 +1,3 @@
+import { pipelineSchemas } from './definition.js'
+
+export const { PipelineSchema } = pipelineSchemas()
