@@ -1,7 +1,7 @@
 import { type Diagnostic, errorDiagnostic, type SourceLocation } from './diagnostic.js'
 import { SlotwiseError } from './error.js'
 import type { Json, PathSegment } from './json.js'
-import { formatBytes } from './limits.js'
+import { formatBytes, LIMITS } from './limits.js'
 
 /** Finds where a path was written: its value, or with `'key'` its key. A missing path gives its nearest parent. */
 export type Locator = (path: readonly PathSegment[], part?: 'key' | 'value') => SourceLocation
@@ -52,6 +52,10 @@ export class SourceText {
     const cause = code === 'input/syntax' ? this.#invisibleCause(offset) : undefined
     const finding = errorDiagnostic(code, message, { ...this.at(offset), hint: cause ?? hint })
     throw SlotwiseError.fromDiagnostics(code, `${this.#file ?? 'The document'} cannot be read.`, [finding])
+  }
+
+  failTooDeep(offset: number): never {
+    return this.fail('input/too-deep', `Nested more than ${LIMITS.nesting} levels deep.`, offset)
   }
 
   /** What a parser's own words do not show: an empty file, or the marks of text pasted from a page or a chat. */

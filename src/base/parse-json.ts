@@ -1,14 +1,55 @@
 import * as jsonc from 'jsonc-parser'
 import { type Diagnostic, warningDiagnostic } from './diagnostic.js'
-import { type Locator, type ParsedDocument, type ParseOptions, SourceText } from './document.js'
+import { type ParsedDocument, type ParseOptions, SourceText } from './document.js'
 import { type Json, type JsonObject, setOwn } from './json.js'
+import { closingQuote, jsonLocator } from './json-locator.js'
 import { LIMITS } from './limits.js'
-
-const LENIENT = { allowTrailingComma: true }
 
 /** Reads JSON. Comments and trailing commas are accepted; a repeated key is an error, since one value would be lost. */
 export function parseJson(text: string, { file }: ParseOptions = {}): ParsedDocument {
   const source = new SourceText(text, file, LIMITS.jsonBytes)
+  return { ...(readPlain(text) ?? readWithCare(text, source)), locate: jsonLocator(text, source) }
+}
+
+type Reading = Omit<ParsedDocument, 'locate'>
+
+/** By the built-in parser, which is several times as fast. Undefined wherever there is something to report. */
+function readPlain(text: string): Reading | undefined {
+  const written = keysWritten(text)
+  if (written === undefined) return undefined
+  try {
+    const value: Json = JSON.parse(text)
+    return keysKept(value) === written ? { value, warnings: [] } : undefined
+  } catch {
+    return undefined
+  }
+}
+
+/** Undefined for a text that nests too deeply. */
+function keysWritten(text: string): number | undefined {
+  let [keys, depth] = [0, 0]
+  for (let at = 0; at < text.length; at++) {
+    const char = text[at]
+    if (char === ' ') continue
+    if (char === '"') at = closingQuote(text, at)
+    else if (char === ':') keys++
+    else if (char === '}' || char === ']') depth--
+    else if ((char === '{' || char === '[') && ++depth > LIMITS.nesting) return undefined
+  }
+  return keys
+}
+
+/** NaN if the value holds a number that may have lost digits. */
+function keysKept(value: Json | undefined): number {
+  if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER ? Number.NaN : 0
+  if (typeof value !== 'object' || value === null) return 0
+  let keys = 0
+  if (Array.isArray(value)) for (const item of value) keys += keysKept(item)
+  else for (const key in value) keys += 1 + keysKept(value[key])
+  return keys
+}
+
+function readWithCare(text: string, source: SourceText): Reading {
   const warnings: Diagnostic[] = []
   const root: Json[] = []
   const open: (Json[] | JsonObject)[] = []
@@ -22,9 +63,7 @@ export function parseJson(text: string, { file }: ParseOptions = {}): ParsedDocu
   }
   const enter = (container: Json[] | JsonObject, offset: number): void => {
     add(container)
-    if (open.push(container) > LIMITS.nesting) {
-      source.fail('input/too-deep', `Nested more than ${LIMITS.nesting} levels deep.`, offset)
-    }
+    if (open.push(container) > LIMITS.nesting) source.failTooDeep(offset)
   }
 
   jsonc.visit(
@@ -57,32 +96,12 @@ export function parseJson(text: string, { file }: ParseOptions = {}): ParsedDocu
       },
       onError: (code, offset) => source.fail('input/syntax', describe(jsonc.printParseErrorCode(code)), offset),
     },
-    LENIENT,
+    { allowTrailingComma: true },
   )
-  return { value: root[0] ?? null, locate: locator(text, source), warnings }
+  return { value: root[0] ?? null, warnings }
 }
 
 function describe(errorName: string): string {
   const words = errorName.replace(/\B[A-Z]/g, ' $&').toLowerCase()
   return `Not valid JSON: ${words === 'end of file expected' ? 'more text follows the value' : words}.`
-}
-
-function locator(text: string, source: SourceText): Locator {
-  // Most documents never need a location, so the tree is built on first use.
-  let tree: jsonc.Node | undefined
-  return (path, part = 'value') => {
-    tree ??= jsonc.parseTree(text, [], LENIENT)
-    let node = tree
-    let offset = node?.offset ?? 0
-    for (const segment of path) {
-      const isArray = node?.type === 'array'
-      const member = node?.children?.find((child, index) =>
-        isArray ? index === Number(segment) : child.children?.[0]?.value === String(segment),
-      )
-      if (!member) break
-      node = isArray ? member : member.children?.[1]
-      offset = part === 'key' ? member.offset : (node?.offset ?? member.offset)
-    }
-    return source.at(offset)
-  }
 }
