@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs'
 import { diagnosticsOf, readBytes } from '../../base/index.js'
 import type { FileRef } from '../registry/index.js'
 import { openSpec } from '../registry/open-spec.js'
-import { lintSpec, type Spec, type SpecKind } from '../specs/index.js'
+import type { Spec, SpecKind } from '../specs/index.js'
+import { lintSpec } from '../specs/lint.js'
 import type { Findings } from './findings.js'
 
 /** Loads each spec once, and reports its faults once. A broken one gives nothing, so that the rest can go on. */

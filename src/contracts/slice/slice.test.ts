@@ -9,7 +9,8 @@ import { scratch, writeFiles } from '../../../test/support/scratch.js'
 import { compareSpecs, sliceOf, withinSlice } from '../changes/index.js'
 import { sliceSpec } from '../index.js'
 import { check, errors, petsApi, registryOf, summary, withoutName } from '../registry/registry.fixture.js'
-import { lintSpec, loadSpec } from '../specs/index.js'
+import { loadSpec } from '../specs/index.js'
+import { lintSpec } from '../specs/lint.js'
 
 const VENDOR = {
   'api.yaml': `openapi: 3.0.3

@@ -1,7 +1,6 @@
 export type { Broker, Flow, Message } from './asyncapi/model.js'
 export { detectKind } from './detect.js'
 export type { FileReader } from './files.js'
-export { lintSpec } from './lint.js'
 export { KIND_NAMES, type LoadOptions, loadSpec } from './load.js'
 export type { Tool } from './mcp.js'
 export { bareMediaType, contentFor, isJsonMediaType, responseFor } from './openapi/lookup.js'

@@ -2,7 +2,8 @@ import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { describe, expect, test } from 'vitest'
 import { api, json, record, ref, specOf } from './in-memory.fixture.js'
-import { contentFor, detectKind, lintSpec, responseFor } from './index.js'
+import { contentFor, detectKind, responseFor } from './index.js'
+import { lintSpec } from './lint.js'
 
 const echo = (schema, schemas, more) =>
   api(

@@ -3,7 +3,8 @@ import { join } from 'node:path'
 import { globSync } from 'tinyglobby'
 import { expect, test } from 'vitest'
 import { outsideData } from '../../../test/support/outside-data.js'
-import { lintSpec, loadSpec } from './index.js'
+import { loadSpec } from './index.js'
+import { lintSpec } from './lint.js'
 
 const contracts = outsideData('contracts')
 const asyncapi = outsideData('compat/asyncapi')

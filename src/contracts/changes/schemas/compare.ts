@@ -2,7 +2,7 @@ import { toPointer } from '../../../base/index.js'
 import type { SpecNode, SpecSchema } from '../../specs/index.js'
 import type { CompareSpecsOptions, Direction } from '../change.js'
 import type { Scope } from '../report.js'
-import { Judgement, type Placed } from './judgement.js'
+import { Judgement, type Placed, routesToNotes } from './judgement.js'
 import { Pieces, readable } from './pieces.js'
 import { type Position, Positions } from './positions.js'
 import { type Proof, prove } from './proof.js'
@@ -23,6 +23,7 @@ export interface SchemaPair {
 export class SchemaComparer {
   #positions: Positions | undefined
   readonly #findings = new Map<Position, Map<string, Placed[]>>()
+  readonly #routes = { input: routesToNotes('input'), output: routesToNotes('output') }
   readonly #pieces: Record<Direction, Pieces>
 
   constructor(readonly options: CompareSpecsOptions) {
@@ -54,7 +55,8 @@ export class SchemaComparer {
     const root = positions.rootOf(older?.json ?? true, newer?.json ?? true)
     const known = this.#findings.get(root) ?? new Map<string, Placed[]>()
     const key = `${direction} ${isText}`
-    const findings = known.get(key) ?? new Judgement(root, direction).findings(this.#prove(pair, root, direction))
+    const judgement = new Judgement(root, direction, this.#routes[direction])
+    const findings = known.get(key) ?? judgement.findings(this.#prove(pair, root, direction))
     this.#findings.set(root, known.set(key, findings))
     return findings
   }

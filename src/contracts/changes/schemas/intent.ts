@@ -6,7 +6,8 @@ import type { Direction } from '../change.js'
 import { pairUp } from '../pairs.js'
 import { holdsReference, withoutMembers } from './cut.js'
 import type { Note } from './notes.js'
-import { ANY_MEMBER, Description, oncePerPosition, sidesOf, type Visit } from './positions.js'
+import { ANY_MEMBER, Description, oncePerPosition, sidesOf } from './positions.js'
+import type { Visit } from './routes.js'
 
 const TYPES_OF_RULE = new Map(
   Object.entries({

@@ -5,17 +5,9 @@ import type { Direction } from '../change.js'
 import type { Finding } from '../report.js'
 import { idleRules, tightenedRules, unmatchedAlternatives } from './intent.js'
 import { type Note, notesAt } from './notes.js'
-import {
-  ANY_MEMBER,
-  oncePerPosition,
-  type Position,
-  pathOf,
-  pathsTo,
-  sidesOf,
-  type Visit,
-  visitsFrom,
-} from './positions.js'
+import { ANY_MEMBER, oncePerPosition, type Position, sidesOf } from './positions.js'
 import type { Proof, ProvedBreak } from './proof.js'
+import { pathOf, Routes, type Visit } from './routes.js'
 
 export type Placed = Omit<Finding, 'at'> & { at: SpecNode | undefined }
 
@@ -25,27 +17,26 @@ const isNotable = oncePerPosition((position, direction) =>
   [notesAt, tightenedRules, unmatchedAlternatives].some((found) => found(position, direction).length > 0),
 )
 
-export class Judgement {
-  readonly #visits: Map<Position, Visit>
+/** Shared by the judgements of one comparison. */
+export const routesToNotes = (direction: Direction): Routes => new Routes((position) => isNotable(position, direction))
 
+export class Judgement {
   constructor(
     private readonly root: Position,
     private readonly direction: Direction,
-  ) {
-    this.#visits = visitsFrom(root)
-  }
+    private readonly routes: Routes,
+  ) {}
 
   findings({ breaks, unknown, widened }: Proof): Placed[] {
     const proved = breaks.flatMap((found) => this.#broken(found) ?? [])
     const doubts = unknown.map(({ path, message }) =>
       this.#at(path, { ...kindOf('warning', 'undecided'), text: `has changed, and whether it fits ${message}` }),
     )
-    const retyped = breaks.flatMap(({ keyword, path }) => (keyword === 'type' ? this.#follow(path).visit : []))
+    const retyped = breaks.flatMap(({ keyword, path }) => (keyword === 'type' ? this.#follow(path).visit.position : []))
     const broken = proved.filter(({ severity }) => severity === 'error').map(({ path }) => `${path}/`)
-    const notable = [...this.#visits.values()].filter(({ position }) => isNotable(position, this.direction))
-    const notes = notable.flatMap((visit) => {
+    const notes = this.routes.from(this.root).flatMap((visit) => {
       const { older, newer } = visit.position
-      if (retyped.includes(visit) && older.isRecord !== newer.isRecord) return []
+      if (retyped.includes(visit.position) && older.isRecord !== newer.isRecord) return []
       const found = [...this.#unshown(visit, broken), ...notesAt(visit.position, this.direction)]
       return found.map((note) => this.#noted(visit, note))
     })
@@ -136,12 +127,13 @@ export class Judgement {
       position = child
       rest.shift()
     }
-    return { visit: this.#visits.get(position) ?? { position, name: '', parent: undefined }, rest }
+    return { visit: this.routes.to(this.root, position), rest }
   }
 
   #paths(visit: Visit, rest: string[]): { path: string; otherPaths: string[] } {
     const path = toPointer([...pathOf(visit), ...rest])
-    return { path, otherPaths: [...new Set(pathsTo(visit, rest).map(toPointer))].filter((other) => other !== path) }
+    const all = this.routes.allPaths(this.root, visit.position, rest).map(toPointer)
+    return { path, otherPaths: [...new Set(all)].filter((other) => other !== path) }
   }
 }
 

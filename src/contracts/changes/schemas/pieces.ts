@@ -5,8 +5,9 @@ import { compileSchema, isSubschema } from '../../../compat/index.js'
 import { type Reading, withoutOneOf } from '../../specs/index.js'
 import type { CompareSpecsOptions, Direction } from '../change.js'
 import { kindOfRest, separableMembers, withoutMembers } from './cut.js'
-import { ANY_MEMBER, type Description, type Position, sidesOf, type Visit, visitsFrom } from './positions.js'
+import { ANY_MEMBER, type Description, type Position, sidesOf } from './positions.js'
 import { type Proof, type ProvedBreak, prove, type Readable } from './proof.js'
+import { Routes, type Visit } from './routes.js'
 import { dereferenced } from './sameness.js'
 
 interface Piece {
@@ -24,6 +25,8 @@ export class Pieces {
   readonly #proofs = new Map<string, Proof>()
   readonly #samples = new Map<unknown, Json | undefined>()
   readonly #confirmed = new Set<ProvedBreak>()
+  readonly #toFaults = this.#routesTo(({ breaks, unknown }) => breaks.length + unknown.length > 0)
+  readonly #toChanges = this.#routesTo((proof) => proof !== NO_CHANGE)
 
   constructor(
     private readonly direction: Direction,
@@ -32,10 +35,9 @@ export class Pieces {
 
   /** Undefined if a break in a piece could not be shown in a whole value, so that the whole has to be proved. */
   prove(root: Position, writer: Pick<Readable, 'read'>, reader: Pick<Readable, 'read'>): Proof | undefined {
-    const visits = [...visitsFrom(root, (position, name) => this.#at(position).cut.has(name)).values()]
-    const changed = visits.filter(({ position }) => this.#at(position).proof !== NO_CHANGE)
+    const faulty = this.#toFaults.from(root)
     const breaks: ProvedBreak[] = []
-    for (const visit of changed) {
+    for (const visit of faulty) {
       for (const found of this.#at(visit.position).proof.breaks) {
         const example = (): Json | undefined => {
           const whole = this.#lift(visit, found.example())
@@ -50,16 +52,23 @@ export class Pieces {
     const proofOf = ({ position }: Visit): Proof => this.#at(position).proof
     return {
       breaks,
-      unknown: changed.flatMap((visit) =>
+      unknown: faulty.flatMap((visit) =>
         proofOf(visit).unknown.map((one) => ({ ...one, path: within(visit, one.path) })),
       ),
       widened: () =>
-        changed.flatMap((visit) =>
+        this.#toChanges.from(root).flatMap((visit) =>
           proofOf(visit)
             .widened()
             .map((path) => within(visit, path)),
         ),
     }
+  }
+
+  #routesTo(isWanted: (proof: Proof) => boolean): Routes {
+    return new Routes(
+      (position) => isWanted(this.#at(position).proof),
+      (position, name) => this.#at(position).cut.has(name),
+    )
   }
 
   #at(position: Position): Piece {

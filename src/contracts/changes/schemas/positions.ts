@@ -19,7 +19,7 @@ export class Description {
     readonly pool: SchemaPool | undefined,
   ) {
     this.parts = [...new Set(schemas.flatMap((schema) => pool?.partsOf(schema, IN_PLACE) ?? []))]
-    const add = (name: string, schema: Json) => this.members.set(name, [...(this.members.get(name) ?? []), schema])
+    const add = (name: string, schema: Json) => this.members.get(name)?.push(schema) ?? this.members.set(name, [schema])
     for (const { properties, items, prefixItems, additionalProperties, patternProperties } of this.parts) {
       for (const [name, schema] of Object.entries(isJsonObject(properties) ? properties : {})) add(name, schema)
       const patterned = isJsonObject(patternProperties) ? Object.values(patternProperties) : []
@@ -66,16 +66,6 @@ export interface Position {
   newer: Description
   /** The members that both versions declare, and not alike. */
   children: Map<string, Position>
-}
-
-/** A position as it is first reached from a root. */
-export interface Visit {
-  position: Position
-  /** The member of the parent that it is. */
-  name: string
-  /** The other ways in, each as the visit that it comes from and the member that it takes. */
-  otherWays?: [Visit, string][]
-  parent: Visit | undefined
 }
 
 export class Positions {
@@ -141,50 +131,4 @@ export function oncePerPosition<T>(work: (position: Position, direction: Directi
     known[direction].set(position, result)
     return result
   }
-}
-
-/** Each position under a root, by its shortest path over the members that `enters` allows. */
-export function visitsFrom(
-  root: Position,
-  enters: (position: Position, name: string) => boolean = () => true,
-): Map<Position, Visit> {
-  const visits = new Map<Position, Visit>([[root, { position: root, name: '', parent: undefined }]])
-  for (const visit of visits.values()) {
-    for (const [name, position] of visit.position.children) {
-      if (!enters(visit.position, name)) continue
-      const known = visits.get(position)
-      if (known === undefined) visits.set(position, { position, name, parent: visit })
-      else if (known.otherWays) known.otherWays.push([visit, name])
-      else known.otherWays = [[visit, name]]
-    }
-  }
-  return visits
-}
-
-export const pathOf = ({ parent, name }: Visit): string[] => (parent ? [...pathOf(parent), name] : [])
-
-const MAX_STEPS = 100
-
-/**
- * Every path to the member `rest` of a visit. A path that runs into a recursion ends there, and so stands for all below
- * it. Where there are too many, the empty path stands for them.
- */
-export function pathsTo(target: Visit, rest: readonly string[]): string[][] {
-  const paths: string[][] = []
-  let steps = 0
-  const climb = (visit: Visit, tail: string[], trail: readonly Visit[], isPastLoop: boolean): void => {
-    if (++steps > MAX_STEPS) return
-    const again = trail.indexOf(visit)
-    if (again >= 0) {
-      if (!isPastLoop) climb(visit, tail.slice(0, trail.length - again), [], true)
-      return
-    }
-    const longer = [...trail, visit]
-    if (visit.parent) climb(visit.parent, [visit.name, ...tail], longer, isPastLoop)
-    else paths.push(tail)
-    for (const [from, name] of visit.otherWays ?? [])
-      if (steps <= MAX_STEPS) climb(from, [name, ...tail], longer, isPastLoop)
-  }
-  climb(target, [...rest], [], false)
-  return steps > MAX_STEPS ? [[]] : paths
 }
