@@ -13,16 +13,30 @@ export const PAGES = [
 
 const tokensOf = (page: string) => new MarkdownIt().parse(readFileSync(page, 'utf8'), {})
 
-/** The fenced blocks of a page. One with `title="path"` stands for that file. */
+/** The fenced blocks of a page, with the `name="value"` marks that follow their language. */
 export const blocksOf = (page: string) =>
   tokensOf(page)
     .filter(({ type }) => type === 'fence')
-    .map(({ info, content }) => ({ language: info.split(' ')[0], file: /title="(.+?)"/.exec(info)?.[1], content }))
+    .map(({ info, content, map }) => ({
+      ...Object.fromEntries([...info.matchAll(/(\w+)="(.+?)"/g)].map(([, name, value]) => [name, value])),
+      language: info.split(' ')[0],
+      content,
+      page,
+      line: map[0] + 1,
+      where: `${page}:${map[0] + 1}`,
+    }))
+
+export const BLOCKS = PAGES.flatMap(blocksOf)
+
+const inlineOf = (page: string) => tokensOf(page).flatMap(({ children }) => children ?? [])
+
+export const codeSpansOf = (page: string) =>
+  inlineOf(page)
+    .filter(({ type }) => type === 'code_inline')
+    .map(({ content }) => content)
 
 export const linksOf = (page: string) =>
-  tokensOf(page)
-    .flatMap(({ children }) => children ?? [])
-    .flatMap((token) => token.attrGet('href') ?? token.attrGet('src') ?? [])
+  inlineOf(page).flatMap((token) => token.attrGet('href') ?? token.attrGet('src') ?? [])
 
 /** The anchors that GitHub gives a page's headings. */
 export const anchorsOf = (page: string) =>
@@ -34,3 +48,7 @@ export const anchorsOf = (page: string) =>
         .replace(/[^\p{L}\p{N} _-]/gu, '')
         .replaceAll(' ', '-'),
     )
+
+/** Matches text that a page shows, in which "…" stands for anything. */
+export const patternOf = (shown: string) =>
+  new RegExp(shown.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll('…', '.*'))
