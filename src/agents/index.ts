@@ -1,5 +1,5 @@
 export { KINDS, type KindAgentFile, KindAgentFileSchema } from './agent-file.js'
-export type { Adapter, Finding, Host } from './common/adapter.js'
+export type { Adapter, Host } from './common/adapter.js'
 export { Variables } from './common/variables.js'
 export * from './hosted.js'
 export { LlmAdapter, type PromptOutline } from './llm/adapter.js'

@@ -10,7 +10,7 @@ import {
 } from '../orchestration/index.js'
 import { TemporalOrchestrator, type TemporalSettings } from '../orchestration/temporal/index.js'
 
-export const BACKENDS = ['memory', 'filesystem', 'http', 'temporal'] as const
+const BACKENDS = ['memory', 'filesystem', 'http', 'temporal'] as const
 export type Backend = (typeof BACKENDS)[number]
 
 /** Where the `http` and `temporal` backends find their servers. */

@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, relative } from 'node:path'
 import {
+  ancestorsOf,
   type Diagnostic,
   errorDiagnostic,
   git,
@@ -16,7 +17,6 @@ import { type CompatibilityMode, compareSchemas } from '../compat/index.js'
 import { type Contract, withNested } from '../pipeline/index.js'
 import { baseTypeOf } from '../schema/index.js'
 import { loadProject } from './load.js'
-import { ancestorsOf } from './own-package.js'
 import type { Project } from './project.js'
 
 export interface TypeChange {

@@ -1,14 +1,20 @@
 import { existsSync } from 'node:fs'
 import { basename, join, resolve } from 'node:path'
 import { globSync, isDynamicPattern } from 'tinyglobby'
-import { type Diagnostic, isDirectory, portablePath, SlotwiseError, warningDiagnostic } from '../base/index.js'
+import {
+  type Diagnostic,
+  inNaturalOrder,
+  isDirectory,
+  portablePath,
+  SlotwiseError,
+  warningDiagnostic,
+} from '../base/index.js'
 import { file, type InputFile, takesAnyExtension, typesForFormat } from '../orchestration/index.js'
 import { type Catalog, Contract, describeTypes, type PlannedSlot } from '../pipeline/index.js'
 import { MIME, mimeTypeOfFile } from '../schema/index.js'
 
 /** Tool folders and the lock files of office programs, which nobody means as input. */
 const LITTER = ['**/node_modules/**', '**/~$*', '**/Thumbs.db', '**/desktop.ini']
-const inNaturalOrder = new Intl.Collator('en', { numeric: true }).compare
 
 export interface FoundInput {
   value: InputFile | InputFile[]

@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path'
 import { isHosted } from '../agents/index.js'
 import { type AgentDefinition, isAgentDefinition } from '../authoring/define/index.js'
-import { isRecord, parseShape, readText, SlotwiseError, valueAt, warningDiagnostic } from '../base/index.js'
+import { groupBy, isRecord, parseShape, readText, SlotwiseError, valueAt, warningDiagnostic } from '../base/index.js'
 import type { AgentEntry } from '../pipeline/index.js'
 import type { IAgent } from '../runtime/index.js'
 import { AgentFileSchema, isRemoteKind } from '../schema/index.js'
@@ -18,8 +18,7 @@ const CODE_FILE = /^agent\.[cm]?[jt]s$/i
 
 export async function loadAgents(workspace: Workspace): Promise<void> {
   const top = workspace.folder('agents')
-  const folders = new Map<string, string[]>()
-  for (const path of workspace.filesIn(top)) folders.set(dirname(path), [...(folders.get(dirname(path)) ?? []), path])
+  const folders = groupBy(workspace.filesIn(top), dirname)
 
   const load = async (id: string, path: string, work: () => unknown): Promise<void> => {
     const causes = await workspace.attempt(path, work)

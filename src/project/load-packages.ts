@@ -7,7 +7,7 @@ import { findPackage, readManifest } from './own-package.js'
 import type { Workspace } from './workspace.js'
 
 /** The `slotwise` key of a package.json, which marks a package of agents. */
-export const PackageFieldSchema = z.object({
+const PackageFieldSchema = z.object({
   formatVersion: z.literal(1),
   agents: z.array(z.string()).describe('Modules whose default export is an agent definition'),
 })

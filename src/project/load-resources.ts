@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { loadSchemaResource, resolveSchemaUri } from '../authoring/index.js'
-import { isJsonObject, type JsonObject, parseShape, parseYaml, SlotwiseError } from '../base/index.js'
+import { isJsonObject, type JsonObject, parseShape, parseYaml, SlotwiseError, splitFrontMatter } from '../base/index.js'
 import { loadResource } from '../orchestration/index.js'
 import {
   contentKindOf,
@@ -67,11 +67,9 @@ function defaultPurposeOf(path: string): VATResourceType {
 /** A Markdown resource may state its own `resourceType`, `title`, `description` and `tags`. */
 function withFrontMatter(resource: Resource, isTypeFixed: boolean): Resource {
   const { content, uri, mimeType } = resource
-  const block =
-    mimeType === MIME.markdown && typeof content === 'string'
-      ? /^---\n.*?\n(?=---(?:\n|$))/s.exec(content)?.[0]
-      : undefined
-  const parsed = block === undefined ? undefined : parseYaml(block, { file: uri }).value
+  const header = mimeType === MIME.markdown && typeof content === 'string' && splitFrontMatter(content)?.header
+  // The opening line keeps the line numbers.
+  const parsed = header ? parseYaml(`---\n${header}`, { file: uri }).value : undefined
   const { resourceType, ...stated }: JsonObject = isJsonObject(parsed) ? parsed : {}
   const value = {
     ...resource,

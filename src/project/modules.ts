@@ -4,6 +4,7 @@ import { join, sep } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import type { Jiti } from 'jiti'
 import {
+  ancestorsOf,
   type Diagnostic,
   diagnosticsOf,
   isInside,
@@ -12,7 +13,7 @@ import {
   portablePath,
   type SourceLocation,
 } from '../base/index.js'
-import { ancestorsOf, findPackage, ownEntryPoints, ownRoot } from './own-package.js'
+import { findPackage, ownEntryPoints, ownRoot } from './own-package.js'
 
 export const MODULE_FILE = /(?<!\.d|\.test|\.spec)\.[cm]?[jt]s$/i
 

@@ -1,18 +1,13 @@
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { isJsonObject, type JsonObject, readDocument } from '../base/index.js'
+import { ancestorsOf, isJsonObject, type JsonObject, readDocument } from '../base/index.js'
 
 /** The package.json in a folder; empty where there is none. */
 export function readManifest(directory: string): JsonObject {
   const path = join(directory, 'package.json')
   const value = existsSync(path) ? readDocument(path).value : undefined
   return isJsonObject(value) ? value : {}
-}
-
-/** A folder and those above it, nearest first. */
-export function ancestorsOf(directory: string): string[] {
-  return dirname(directory) === directory ? [directory] : [directory, ...ancestorsOf(dirname(directory))]
 }
 
 /** Where Node would find a package from a folder. */

@@ -49,14 +49,3 @@ export function parseRetryAfter(header: string | null | undefined): number | und
 export function isTransientStatus(status: number): boolean {
   return [408, 409, 425, 429].includes(status) || (status >= 500 && status !== 501)
 }
-
-/** `fetch` says only "fetch failed", and keeps the reason at the end of a chain of causes. */
-export function rootCauseOf(thrown: unknown): string {
-  if (!(thrown instanceof Error)) return String(thrown)
-  const inner: unknown = thrown instanceof AggregateError ? thrown.errors[0] : thrown.cause
-  return inner instanceof Error ? rootCauseOf(inner) : thrown.message
-}
-
-export function shorten(text: string, maxLength: number): string {
-  return text.length > maxLength ? `${text.slice(0, maxLength - 1).toWellFormed()}…` : text
-}

@@ -12,9 +12,9 @@ import {
   wrapLanguageModel,
 } from 'ai'
 import { z } from 'zod'
-import { formatDuration, isRecord, messageOf, SlotwiseError } from '../../base/index.js'
+import { formatDuration, isRecord, messageOf, rootCauseOf, SlotwiseError, shorten } from '../../base/index.js'
 import type { AgentContext } from '../../runtime/index.js'
-import { failure, isTransientStatus, parseRetryAfter, rootCauseOf, shorten } from '../common/adapter.js'
+import { failure, isTransientStatus, parseRetryAfter } from '../common/adapter.js'
 import { type Question, type Reply, ReplySchema } from './turn.js'
 
 const FIRST_BACKOFF_MS = 500

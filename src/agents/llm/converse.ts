@@ -1,6 +1,6 @@
-import { type Json, type JsonObject, SlotwiseError } from '../../base/index.js'
+import { type Json, type JsonObject, SlotwiseError, shorten } from '../../base/index.js'
 import type { AgentContext } from '../../runtime/index.js'
-import { failure, shorten } from '../common/adapter.js'
+import { failure } from '../common/adapter.js'
 import type { AnswerFormat } from './answer.js'
 import type { ModelSession } from './session.js'
 import type { LlmSettings } from './settings.js'

@@ -1,4 +1,12 @@
-import { checksumOf, isJsonObject, type Json, type JsonObject, toJson, valueAt } from '../../base/index.js'
+import {
+  checksumOf,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  splitFrontMatter,
+  toJson,
+  valueAt,
+} from '../../base/index.js'
 import type { AgentContext, AgentData } from '../../runtime/index.js'
 import {
   type AgentConfig,
@@ -129,5 +137,5 @@ function tagged(name: string, text: string): string {
 }
 
 function withoutFrontMatter(text: string): string {
-  return text.replace(/^---\n[\w-]+:.*?\n---(?:\n|$)/s, '')
+  return splitFrontMatter(text)?.body ?? text
 }

@@ -1,16 +1,17 @@
 import { once } from 'node:events'
 import { statSync } from 'node:fs'
 import { delimiter, resolve } from 'node:path'
-import { createInterface } from 'node:readline'
 import { globSync } from 'tinyglobby'
 import {
   checksumOf,
+  endFamily,
   formatBytes,
   isDirectory,
   LIMITS,
   messageOf,
   portablePath,
   readBytes,
+  startFamily,
   systemCodeOf,
   warningDiagnostic,
 } from '../../base/index.js'
@@ -20,7 +21,6 @@ import { type Adapter, type Finding, failure, type Host } from '../common/adapte
 import { deliver, outgoingOf } from '../common/exchange.js'
 import { Variables } from '../common/variables.js'
 import { WIRE_VERSION } from '../wire/index.js'
-import { endFamily, startFamily } from './family.js'
 import { Replies } from './replies.js'
 import type { ProcessSettings } from './settings.js'
 
@@ -92,13 +92,12 @@ export class ProcessAdapter implements Adapter {
     const stop = (): void => endFamily(child)
     const replies = new Replies(context)
     let [stderr, size] = ['', 0]
-    child.stdout.on('data', (chunk: Buffer) => {
-      size += chunk.length
-      if (size <= LIMITS.jsonBytes) return
+    child.stdout.setEncoding('utf8').on('data', (text: string) => {
+      size += Buffer.byteLength(text)
+      if (size <= LIMITS.jsonBytes) return replies.write(text)
       child.stdout.destroy()
       stop()
     })
-    createInterface({ input: child.stdout, crlfDelay: Infinity }).on('line', (line) => replies.read(line))
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       stderr = (stderr + text).slice(-STDERR_KEPT)
       context.emit('process.stderr', text)
@@ -118,6 +117,7 @@ export class ProcessAdapter implements Adapter {
       const message = `${agentId} wrote over ${formatBytes(LIMITS.jsonBytes)} to stdout.`
       throw failure('process/too-large', message, { retryable: false })
     }
+    replies.write('\n')
     const stated = replies.error()
     if (stated) throw stated
     if (child.exitCode === 0) return replies

@@ -1,12 +1,13 @@
 import { z } from 'zod'
-import { isRecord, parseShape } from '../../base/index.js'
+import { isRecord, parseShape, shorten } from '../../base/index.js'
 import type { AgentContext } from '../../runtime/index.js'
-import { failure, shorten } from '../common/adapter.js'
+import { failure } from '../common/adapter.js'
 import { type InvocationResult, InvocationResultSchema } from '../wire/index.js'
 
 const ProgressSchema = z.strictObject({ progress: z.string(), fraction: z.number().min(0).max(1).optional() })
 const EventSchema = z.strictObject({ event: z.string(), data: z.unknown().optional() })
 const WarningSchema = z.strictObject({ warning: z.string() })
+const NoticeSchema = z.union([ProgressSchema, EventSchema, WarningSchema])
 const ErrorSchema = z.object({
   error: z.union([
     z.string(),
@@ -32,10 +33,21 @@ export const ProcessMessageSchema = z.union([
 export class Replies {
   readonly #stray: string[] = []
   #last: Record<string, unknown> | undefined
+  #open = ''
 
   constructor(private readonly context: AgentContext) {}
 
-  read(line: string): void {
+  /** Not `readline`, which in newer Nodes also ends a line at U+2028, where JSON may hold one. */
+  write(text: string): void {
+    const [rest = '', ...lines] = text.split(/\r\n?|\n/)
+    this.#open += rest
+    for (const next of lines) {
+      this.#read(this.#open)
+      this.#open = next
+    }
+  }
+
+  #read(line: string): void {
     // A library's progress bar may have left the line open.
     const start = line.search(/\{\s*"(outputs|error)"/)
     const isShared = start > 0 && !line.trim().startsWith('{') && isFinal(parse(line.slice(start)))
@@ -81,7 +93,7 @@ export class Replies {
   }
 
   #passOn(value: unknown): boolean {
-    const message = z.union([ProgressSchema, EventSchema, WarningSchema]).safeParse(value).data
+    const message = NoticeSchema.safeParse(value).data
     if (!message) return false
     if ('progress' in message) this.context.progress(message.progress, message.fraction)
     else if ('event' in message) this.context.emit(message.event, message.data)

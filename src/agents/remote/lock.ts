@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { z } from 'zod'
 import {
   formatJson,
+  inCodeOrder,
   parseJson,
   parseShape,
   readText,
@@ -34,6 +35,6 @@ export function readLock(root: string): Map<string, AgentDescription> {
 
 /** Sorted, so that two branches that each import an agent merge. */
 export function writeLock(root: string, pins: ReadonlyMap<string, AgentDescription>): void {
-  const agents = Object.fromEntries([...pins].sort(([a], [b]) => (a < b ? -1 : 1)))
+  const agents = Object.fromEntries([...pins].sort(([a], [b]) => inCodeOrder(a, b)))
   writeFileAtomic(join(root, LOCK_FILE), formatJson({ formatVersion: 1, agents }))
 }

@@ -1,6 +1,7 @@
+import { rootCauseOf } from '../../base/index.js'
 import type { AgentContext } from '../../runtime/index.js'
 import type { DataType } from '../../schema/index.js'
-import { type FailureOptions, failure, isTransientStatus, rootCauseOf } from '../common/adapter.js'
+import { type FailureOptions, failure, isTransientStatus } from '../common/adapter.js'
 import type { Outgoing } from '../common/exchange.js'
 import type { Variables } from '../common/variables.js'
 import type { AgentDescription, InvocationResult, TypeDescription } from '../wire/index.js'

@@ -1,5 +1,5 @@
 import MarkdownIt, { type Token } from 'markdown-it'
-import { normalizeNewlines, warningDiagnostic } from '../../base/index.js'
+import { normalizeNewlines, splitFrontMatter, warningDiagnostic } from '../../base/index.js'
 import type { ConvertOptions } from '../converter.js'
 import { numbered, refusal } from '../findings.js'
 import { FORMAT_LIMITS } from '../limits.js'
@@ -22,20 +22,23 @@ parser.block.ruler.before('reference', 'footnote', (state, line) => {
   return true
 })
 
-const FRONT_MATTER = /^---[ \t]*\n(?=[\w"'-]+:)([\s\S]*?\n)(?:---|\.\.\.)[ \t]*(?=\n|$)/
-
 export function markdownToHtml(markdown: string, options: ConvertOptions): string {
   const { file } = options
   checkMarkupSize(markdown, file)
   checkMarkCount(markdown, file)
-  // Front matter is kept as a listing. Left alone, it would turn into a rule and a heading.
-  const source = normalizeNewlines(markdown.replace(/^\uFEFF/, '')).replace(FRONT_MATTER, '~~~~~~yaml\n$1~~~~~~')
+  const source = withListedFrontMatter(normalizeNewlines(markdown.replace(/^\uFEFF/, '')))
   const tokens = parser.parse(source, {})
   if (tokens.some(({ level }) => level > FORMAT_LIMITS.markdownNesting)) {
     throw refusal('input/too-deep', `is nested more than ${FORMAT_LIMITS.markdownNesting} levels deep`, { file })
   }
   reportExtraCells(tokens, source, options)
   return parser.renderer.render(tokens, parser.options, {})
+}
+
+/** Left alone, front matter would turn into a rule and a heading. */
+function withListedFrontMatter(markdown: string): string {
+  const parts = splitFrontMatter(markdown)
+  return parts?.header.trim() ? `~~~~~~yaml\n${parts.header}~~~~~~\n${parts.body}` : markdown
 }
 
 function checkMarkCount(markdown: string, file: string | undefined): void {

@@ -1,2 +1,1 @@
 export { attachToProject, entryOfKind } from './entries.js'
-export { readFrontMatter } from './front-matter.js'

@@ -7,7 +7,6 @@ import { excessOf } from './measure.js'
 import { arrayOf, noted, objectOf, type Part, plain, unionOf } from './parts.js'
 
 export { DIALECTS, type Dialect } from './dialects.js'
-export type { Loss }
 
 /** Something that a model is asked for: an output, or an argument of a tool. */
 export interface Field {

@@ -9,9 +9,9 @@ import {
   ServiceParameters,
   withA2AExtensions,
 } from '@a2a-js/sdk/client'
-import { messageOf, SlotwiseError } from '../../../base/index.js'
+import { messageOf, SlotwiseError, shorten } from '../../../base/index.js'
 import type { AgentContext } from '../../../runtime/index.js'
-import { failure, shorten } from '../../common/adapter.js'
+import { failure } from '../../common/adapter.js'
 
 const FIRST_POLL_MS = 20
 const SLOWEST_POLL_MS = 2000

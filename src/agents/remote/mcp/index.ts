@@ -1,6 +1,6 @@
 import type { CallToolResult } from '@modelcontextprotocol/client'
-import { isRecord, parseDuration, suggestFrom, toJson, valueAt } from '../../../base/index.js'
-import { failure, shorten } from '../../common/adapter.js'
+import { isRecord, parseDuration, shorten, suggestFrom, toJson, valueAt } from '../../../base/index.js'
+import { failure } from '../../common/adapter.js'
 import type { Outgoing } from '../../common/exchange.js'
 import { recordAt } from '../../common/json-schema.js'
 import type { InvocationResult } from '../../wire/index.js'

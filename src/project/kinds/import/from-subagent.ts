@@ -1,6 +1,5 @@
 import { basename, dirname } from 'node:path'
-import { normalizeNewlines, readText, SlotwiseError, warningDiagnostic } from '../../../base/index.js'
-import { readFrontMatter } from '../front-matter.js'
+import { normalizeNewlines, readFrontMatter, readText, SlotwiseError, warningDiagnostic } from '../../../base/index.js'
 import type { Gathering } from './draft.js'
 
 /** What Claude Code's short names stand for. With `inherit`, or no model, an agent gets Sonnet. */
