@@ -1,20 +1,18 @@
-// The only file that calls the AI SDK. It is loaded by the first live request.
+// The only way to the AI SDK. It is loaded by the first live request.
 import { setTimeout as sleep } from 'node:timers/promises'
 import {
-  APICallError,
-  InvalidResponseDataError,
-  JSONParseError,
   jsonSchema,
   type LanguageModel,
+  type ModelMessage,
   modelMessageSchema,
-  NoOutputGeneratedError,
   streamText,
   wrapLanguageModel,
 } from 'ai'
 import { z } from 'zod'
-import { formatDuration, isRecord, messageOf, rootCauseOf, SlotwiseError, shorten } from '../../base/index.js'
+import { formatDuration } from '../../base/index.js'
 import type { AgentContext } from '../../runtime/index.js'
-import { failure, isTransientStatus, parseRetryAfter } from '../common/adapter.js'
+import { failure } from '../common/adapter.js'
+import { diagnose } from './diagnose.js'
 import { type Question, type Reply, ReplySchema } from './turn.js'
 
 const FIRST_BACKOFF_MS = 500
@@ -98,48 +96,17 @@ async function askOnce(model: LanguageModel, question: Question, context: AgentC
     text: step.text,
     finish: step.finishReason === 'other' ? 'stop' : step.finishReason,
     toolCalls: step.toolCalls.map(({ toolCallId, toolName, input }) => ({ id: toolCallId, name: toolName, input })),
-    messages: step.response.messages.filter(({ role }) => role === 'assistant'),
+    messages: step.response.messages.flatMap(echoOf),
     model: step.response.modelId,
     usage: { inputTokens, outputTokens, cachedInputTokens: inputTokenDetails.cacheReadTokens },
   }
   return ReplySchema.parse(JSON.parse(JSON.stringify(reply)))
 }
 
-const isGarbled = (thrown: unknown): boolean =>
-  [InvalidResponseDataError, JSONParseError, NoOutputGeneratedError].some((kind) => kind.isInstance(thrown))
-
-interface Diagnosis {
-  code: string
-  message: string
-  retryable: boolean
-  retryAfterMs?: number
-  hint?: string
-}
-
-function diagnose(thrown: unknown, model: string): Diagnosis {
-  if (thrown instanceof SlotwiseError) throw thrown
-  const said = shorten(messageOf(thrown), 500).replace(/\.?\s*$/, '.')
-  const call = APICallError.isInstance(thrown) ? thrown : undefined
-  const status = call?.statusCode
-  if (status === undefined || status < 400) {
-    // A network fault is a TypeError, and an error in mid-stream is the provider's own object.
-    const isOutage =
-      call !== undefined ||
-      isGarbled(thrown) ||
-      thrown instanceof TypeError ||
-      (isRecord(thrown) && !(thrown instanceof Error))
-    if (!isOutage)
-      return { code: 'llm/rejected', message: `${model} cannot take this request: ${said}`, retryable: false }
-    const cause = thrown instanceof Error ? `${rootCauseOf(thrown)}.` : said
-    return { code: 'llm/unavailable', message: `${model} gave no whole answer: ${cause}`, retryable: true }
-  }
-  const message = `${model} answered ${status}: ${said}`
-  if (status === 401 || status === 403)
-    return { code: 'llm/unauthorized', message, retryable: false, hint: 'Check its API key.' }
-  // OpenAI reports an empty account as 429 too, and no wait helps with that.
-  if (call?.responseBody?.includes('insufficient_quota')) return { code: 'llm/no-quota', message, retryable: false }
-  if (!isTransientStatus(status)) return { code: 'llm/rejected', message, retryable: false }
-  const headers = call?.responseHeaders ?? {}
-  const retryAfterMs = Number(headers['retry-after-ms']) || parseRetryAfter(headers['retry-after'])
-  return { code: status === 429 ? 'llm/rate-limited' : 'llm/unavailable', message, retryable: true, retryAfterMs }
+/** A reply as it can be sent back. Anthropic refuses a text block that is only white space, even one that it wrote. */
+function echoOf(message: ModelMessage): ModelMessage[] {
+  if (message.role !== 'assistant') return []
+  if (typeof message.content === 'string') return [message]
+  const content = message.content.filter((part) => part.type !== 'text' || part.text.trim() !== '')
+  return content.length > 0 ? [{ ...message, content }] : []
 }

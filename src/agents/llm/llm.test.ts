@@ -73,8 +73,8 @@ describe.each(['openai', 'anthropic', 'compatible'])('with %s', (name) => {
     ])
   })
 
-  test('an empty answer is repaired too', async () => {
-    const server = await provider({ text: '' }, { json: { stars: 4 } })
+  test.each(['', '\n\n'])('the empty answer %j is repaired too', async (text) => {
+    const server = await provider({ text }, { json: { stars: 4 } })
     expect((await rate(server[name])).outputs.rating?.content).toEqual({ stars: 4 })
   })
 
@@ -82,6 +82,11 @@ describe.each(['openai', 'anthropic', 'compatible'])('with %s', (name) => {
     [{ refusal: 'I cannot help with that.' }, 'llm/refused', 'I cannot help'],
     [{ text: '{"sta', cutOff: true }, 'llm/cut-off', 'after 20 tokens: {"sta'],
     [{ status: 400, message: 'Context too long' }, 'llm/rejected', 'Context too long'],
+    [
+      { text: 'Well, let me see', midStream: { type: 'invalid_request_error', message: 'Too long' } },
+      'llm/rejected',
+      'Too long',
+    ],
   ])('%j has a code of its own, and is not asked again', async (reply, code, words) => {
     const server = await provider(reply)
     expect((await rate(server[name])).error).toMatchObject({

@@ -7,7 +7,7 @@ export const KEY = 'sk-loopback-0123456789'
 
 /**
  * A provider on loopback that speaks OpenAI's and Anthropic's streaming APIs and enforces their rules.
- * Each reply is `{ json | text | refusal | calls | status | breakOff | hang }`, or a function of the request that gives one.
+ * Each reply is `{ json | text | refusal | calls | status | midStream | breakOff | hang }`, or a function of the request that gives one.
  */
 export async function provider(...replies) {
   const requests = []
@@ -27,6 +27,7 @@ export async function provider(...replies) {
     response.writeHead(200, { 'content-type': 'text/event-stream' })
     const text = reply.text ?? reply.refusal ?? (reply.json === undefined ? '' : JSON.stringify(reply.json))
     const events = (isAnthropic ? anthropicEvents : openaiEvents)(reply, text.match(/.{1,8}/gs) ?? [], body.model)
+    if (reply.midStream) events.splice(3, Infinity, { type: 'error', error: reply.midStream })
     for (const event of reply.breakOff || reply.hang ? events.slice(0, 3) : events)
       response.write(`data: ${JSON.stringify(event)}\n\n`)
     if (reply.hang) response.on('close', reply.hang)
@@ -58,7 +59,7 @@ function faultsOf({ response_format, output_config, tools = [], messages, max_to
     ...(output_config?.format ? anthropicFaults(output_config.format.schema) : []),
     isAnthropic && !max_tokens && 'max_tokens is required',
     isAnthropic &&
-      messages.some(({ content }) => content.length === 0 || content.some((part) => part.text === '')) &&
+      messages.some(({ content }) => content.length === 0 || content.some((part) => part.text?.trim() === '')) &&
       'content must not be empty',
     calls.some(({ id }) => !answered.includes(id)) && 'a tool call has no result',
     ...tools.flatMap((tool) => [

@@ -1,5 +1,6 @@
 export { describeSkill, parseCard } from './a2a/card.js'
-export { A2aRemote, fetchCard } from './a2a/index.js'
+export { fetchCard } from './a2a/fetch.js'
+export { A2aRemote } from './a2a/index.js'
 export { pipelinesUsing, RemoteAdapter } from './adapter.js'
 export { type Change, changesBetween } from './changes.js'
 export { HttpRemote, httpAdapterOf } from './http/index.js'

@@ -12,8 +12,8 @@ import { Catalog } from '../../pipeline/index.js'
 import { importAgents } from './import/index.js'
 
 /** A server of the official SDK. `work` gets the message as JSON, and gives the task's state and artifact, or a message. */
-async function a2aServer(cardFields, work) {
-  const app = express()
+async function a2aServer(cardFields, work, gateway = (_request, _response, next) => next()) {
+  const app = express().use(express.json(), gateway)
   const { url } = await listen(app)
   const card = AgentCard.fromJSON({
     name: 'Post office',
@@ -184,4 +184,58 @@ test('a skill can be declared in TypeScript, with no project and no pin', async 
   const { url } = await a2aServer({}, () => ({ reply: 'Ely' }))
   const locate = defineA2aAgent({ id: 'locate', url, inputs: { text: Text }, outputs: { text: Text } })
   expect((await run(locate, { text: 'CB7' })).outputs.text.content).toBe('Ely')
+})
+
+const locator = (url, options) =>
+  defineA2aAgent({ id: 'locate', url, inputs: { text: Text }, outputs: { text: Text }, ...options })
+const FOUND = { artifact: { parts: [{ text: 'Ely' }] } }
+
+test('a task outlasts a gateway that is busy for a while', async () => {
+  let refusals = 2
+  const { url, cancelled } = await a2aServer(
+    {},
+    () => FOUND,
+    (request, response, next) =>
+      request.body?.method === 'GetTask' && refusals-- > 0
+        ? sendJson(response, 503, {}, { 'retry-after': '0' })
+        : next(),
+  )
+  const { outputs, error } = await run(locator(url), { text: 'CB7' })
+  expect([error, outputs.text?.content, cancelled.mock.calls]).toEqual([undefined, 'Ely', []])
+})
+
+test('a redirect within the origin is followed with its token, and one beyond it without', async () => {
+  const tokens = []
+  const elsewhere = await a2aServer(
+    {},
+    () => FOUND,
+    (request, _, next) => tokens.push(request.headers.authorization) && next(),
+  )
+  const { url } = await a2aServer(
+    {},
+    () => FOUND,
+    (request, response, next) => {
+      if (request.url === '/rpc') return response.redirect(307, '/rpc/')
+      if (request.url !== '/rpc/') return next()
+      tokens.push(request.headers.authorization)
+      response.redirect(308, `${elsewhere.url}/rpc`)
+    },
+  )
+  const { error } = await run(locator(url, { headers: { Authorization: 'Bearer moss' } }), { text: 'CB7' })
+  expect([error, ...tokens.slice(0, 2)]).toEqual([undefined, 'Bearer moss', undefined])
+})
+
+test.each([
+  [-32005, false],
+  [-32602, false],
+  [-32603, true],
+])('whether the error %i is worth another try is %s', async (code, retryable) => {
+  const { url } = await a2aServer(
+    {},
+    () => FOUND,
+    ({ body }, response, next) =>
+      body?.method ? sendJson(response, 200, { jsonrpc: '2.0', id: body.id, error: { code, message: 'No' } }) : next(),
+  )
+  const { error } = await run(locator(url), { text: 'CB7' })
+  expect([error.code, error.retryable ?? true]).toEqual(['remote/failed', retryable])
 })

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Message, type Part, Role, type Task, TaskState } from '@a2a-js/sdk'
 import {
+  type Client,
   ClientFactory,
   DefaultAgentCardResolver,
   JsonRpcTransportFactory,
@@ -9,12 +10,16 @@ import {
   ServiceParameters,
   withA2AExtensions,
 } from '@a2a-js/sdk/client'
-import { messageOf, SlotwiseError, shorten } from '../../../base/index.js'
+import { messageOf, SlotwiseError, shorten, valueAt } from '../../../base/index.js'
 import type { AgentContext } from '../../../runtime/index.js'
 import { failure } from '../../common/adapter.js'
 
 const FIRST_POLL_MS = 20
 const SLOWEST_POLL_MS = 2000
+const POLL_RETRIES = 5
+const LONGEST_WAIT_MS = 60_000
+/** JSON-RPC's codes, and A2A's, for a request that would be refused again. */
+const LASTING_CODES = [-32700, -32600, -32601, -32602, -32004, -32005, -32008, -32009]
 const CANCEL_TIMEOUT_MS = 5000
 /** Most servers still speak version 0.3. */
 const legacyCompat = { enabled: true }
@@ -68,7 +73,7 @@ export async function send(
         if (statusTextOf(task) !== said) context.progress(statusTextOf(task))
         said = statusTextOf(task)
         await sleep(delay, undefined, { signal })
-        task = await client.getTask({ tenant: '', id, historyLength: 0 }, { signal })
+        task = await poll(client, id, signal)
       }
       return answerOf(task, address)
     } finally {
@@ -82,10 +87,27 @@ export async function send(
     signal.throwIfAborted()
     if (thrown instanceof SlotwiseError) throw thrown
     throw failure('remote/failed', `${address} failed: ${shorten(messageOf(thrown), 1000)}`, {
-      retryable: true,
+      retryable: !isLasting(thrown),
       cause: thrown,
     })
   }
+}
+
+/** The task goes on while its server is busy or out of reach, so that is no reason to give it up at once. */
+async function poll(client: Client, id: string, signal: AbortSignal): Promise<Task> {
+  for (let retry = 0; ; retry++) {
+    try {
+      return await client.getTask({ tenant: '', id, historyLength: 0 }, { signal })
+    } catch (thrown) {
+      const delayMs = Number(valueAt(thrown, ['retryAfterMs']) ?? 100 * 2 ** retry)
+      if (valueAt(thrown, ['retryable']) !== true || retry >= POLL_RETRIES || delayMs > LONGEST_WAIT_MS) throw thrown
+      await sleep(delayMs, undefined, { signal })
+    }
+  }
+}
+
+function isLasting(thrown: unknown): boolean {
+  return LASTING_CODES.includes(Number(valueAt(thrown, ['envelopeCode']))) || valueAt(thrown, ['statusCode']) === 400
 }
 
 const isIn = (task: Task, ...states: TaskState[]): boolean => states.some((state) => state === task.status?.state)

@@ -1,12 +1,29 @@
-// The only file that uses the MCP SDK. It is loaded by the first call.
-import { type CallToolResult, Client, ProtocolError, StreamableHTTPClientTransport } from '@modelcontextprotocol/client'
+// With its transport, the only file that uses the MCP SDK. It is loaded by the first call.
+import {
+  type CallToolResult,
+  Client,
+  InsufficientScopeError,
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+} from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { z } from 'zod'
-import { type JsonObject, MAX_TIMER_MS, messageOf, SlotwiseError, VERSION, valueAt } from '../../../base/index.js'
+import {
+  type JsonObject,
+  LIMITS,
+  MAX_TIMER_MS,
+  messageOf,
+  SlotwiseError,
+  shorten,
+  VERSION,
+  valueAt,
+} from '../../../base/index.js'
 import type { AgentContext } from '../../../runtime/index.js'
 import { failure } from '../../common/adapter.js'
 import { type Access, LOOK_TIMEOUT_MS, refused, unreachable, urlOf } from '../remote.js'
 import type { McpServer } from '../settings.js'
+import { HttpTransport } from './http-transport.js'
 import { addressOf, resolveServer } from './servers.js'
 import type { Tool } from './tool.js'
 
@@ -14,8 +31,8 @@ const MOST_PAGES = 1000
 const STDERR_KEPT = 1000
 /** The SDK would end a call after a minute; here the step's `timeout` decides. */
 const NO_TIMEOUT = MAX_TIMER_MS
-const LARGEST_MESSAGE = 256 * 1024 * 1024
 const INTERNAL_ERROR = -32603
+const UNREADABLE = [SdkErrorCode.InvalidResult, SdkErrorCode.UnsupportedResultType]
 
 /** Tools are read one by one later, so that one bad tool does not hide the rest. */
 const PageSchema = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() })
@@ -29,7 +46,7 @@ const open = new Map<string, Connection>()
 export class Connection {
   readonly #key: string
   readonly #client: Promise<Client>
-  #transport: StdioClientTransport | StreamableHTTPClientTransport | undefined
+  #transport: StdioClientTransport | HttpTransport | undefined
   #stderr = ''
   #users = 0
   #idle: NodeJS.Timeout | undefined
@@ -66,9 +83,12 @@ export class Connection {
       return await work(connection)
     } catch (thrown) {
       access.signal.throwIfAborted()
-      const isAnswer = thrown instanceof ProtocolError || thrown instanceof SlotwiseError
-      if (!isAnswer) connection.#forget()
-      if (!isAnswer && known && options.isRepeatable) return await Connection.use(server, access, options, work)
+      const answer = connection.#answerIn(thrown)
+      if (answer) throw answer
+      connection.#forget()
+      // A 404 says that the session has ended, and so that nothing was done.
+      if (known && (options.isRepeatable || statusOf(thrown) === 404))
+        return await Connection.use(server, access, options, work)
       throw connection.#explain(thrown)
     } finally {
       await connection.#release(options.keepAliveMs)
@@ -81,17 +101,19 @@ export class Connection {
 
   async listTools(signal: AbortSignal): Promise<unknown[]> {
     const client = await this.#client
-    const tools: unknown[] = []
-    if (!client.getServerCapabilities()?.tools) return tools
-    let cursor: string | undefined
-    for (let pages = 0; pages < MOST_PAGES; pages++) {
+    if (!client.getServerCapabilities()?.tools) return []
+    // Some servers end with an empty cursor, which is a valid one, and answer it with their first page again.
+    const tools = new Map<string, unknown>()
+    const cursors = new Set<string | undefined>()
+    for (let cursor: string | undefined; cursors.size < MOST_PAGES; ) {
+      cursors.add(cursor)
       const page = await client.request(
         { method: 'tools/list', params: cursor === undefined ? {} : { cursor } },
         PageSchema,
         { signal, timeout: LOOK_TIMEOUT_MS },
       )
-      tools.push(...page.tools)
-      if (typeof page.nextCursor !== 'string' || page.nextCursor === cursor) return tools
+      for (const tool of page.tools) tools.set(JSON.stringify(tool), tool)
+      if (typeof page.nextCursor !== 'string' || cursors.has(page.nextCursor)) return [...tools.values()]
       cursor = page.nextCursor
     }
     throw failure('remote/protocol', `${this.address} lists over ${MOST_PAGES} pages of tools.`, { retryable: false })
@@ -114,10 +136,7 @@ export class Connection {
 
   async #connect(target: Target, mode: 'auto' | 'legacy'): Promise<Client> {
     const client = new Client({ name: 'slotwise', version: VERSION }, { versionNegotiation: { mode } })
-    if ('url' in target)
-      this.#transport = new StreamableHTTPClientTransport(new URL(target.url), {
-        requestInit: { headers: target.headers },
-      })
+    if ('url' in target) this.#transport = new HttpTransport(target.url, target.headers)
     else {
       const [command = '', ...args] = target.command
       this.#transport = new StdioClientTransport({
@@ -126,7 +145,7 @@ export class Connection {
         env: target.env,
         cwd: target.cwd,
         stderr: 'pipe',
-        maxBufferSize: LARGEST_MESSAGE,
+        maxBufferSize: LIMITS.jsonBytes,
       })
       this.#transport.stderr?.on('data', (chunk) => {
         this.#stderr = (this.#stderr + chunk).slice(-STDERR_KEPT)
@@ -151,21 +170,29 @@ export class Connection {
     this.#forget()
     const transport = this.#transport
     // The server is gone, or going: there is nobody to report a failure to.
-    if (transport instanceof StreamableHTTPClientTransport) await transport.terminateSession().catch(() => {})
+    if (transport instanceof HttpTransport) await transport.terminateSession().catch(() => {})
     await transport?.close().catch(() => {})
   }
 
-  #explain(thrown: unknown): Error {
+  /** The failure of a request that left the connection sound. */
+  #answerIn(thrown: unknown): Error | undefined {
+    const fail = (code: string, what: string, retryable = false): Error =>
+      failure(code, `${this.address} ${what}`, { retryable, cause: thrown })
     if (thrown instanceof SlotwiseError) return thrown
     if (thrown instanceof ProtocolError)
-      return failure('remote/failed', `${this.address} answered: ${messageOf(thrown)}`, {
-        retryable: thrown.code === INTERNAL_ERROR,
-        cause: thrown,
-      })
-    const status =
-      valueAt(thrown, ['data', 'status']) ??
-      (thrown instanceof Error && /unauthorized/i.test(thrown.name) ? 401 : undefined)
-    if (typeof status === 'number') return refused(this.address, status, messageOf(thrown))
+      return fail('remote/failed', `answered: ${messageOf(thrown)}`, thrown.code === INTERNAL_ERROR)
+    if (!(thrown instanceof SdkError)) return undefined
+    if (thrown.code === SdkErrorCode.CapabilityNotSupported)
+      return fail('remote/needs-input', 'asks back, which a tool in a pipeline cannot do.')
+    return UNREADABLE.includes(thrown.code)
+      ? fail('remote/protocol', `gave an answer that is not valid MCP: ${shorten(messageOf(thrown), 500)}`)
+      : undefined
+  }
+
+  #explain(thrown: unknown): Error {
+    const status = statusOf(thrown)
+    const retryAfterMs = this.#transport instanceof HttpTransport ? this.#transport.retryAfterMs : undefined
+    if (status !== undefined) return refused(this.address, status, shorten(messageOf(thrown), 500), { retryAfterMs })
     const error = unreachable(this.address, thrown)
     return this.#stderr.trim()
       ? failure('remote/unreachable', `${error.message} It printed:\n${this.#stderr.trim()}`, {
@@ -174,6 +201,13 @@ export class Connection {
         })
       : error
   }
+}
+
+function statusOf(thrown: unknown): number | undefined {
+  if (thrown instanceof InsufficientScopeError) return 403
+  if (thrown instanceof Error && /unauthorized/i.test(thrown.name)) return 401
+  const status = valueAt(thrown, ['data', 'status'])
+  return typeof status === 'number' ? status : undefined
 }
 
 function targetOf({ command = [], env, url, headers }: McpServer, access: Access): Target {
