@@ -19,14 +19,3 @@ export function segmentsOf(pointer: string): string[] {
     .slice(1)
     .map((segment) => segment.replaceAll('~1', '/').replaceAll('~0', '~'))
 }
-
-const MAX_HOPS = 8
-
-/** A schema with its `$ref` into the same document followed. */
-export function resolved(schema: Json | undefined, root: Json, hops = 0): JsonObject {
-  if (!isObject(schema)) return {}
-  const { $ref, ...rest } = schema
-  if (typeof $ref !== 'string' || !/^#(\/|$)/.test($ref) || hops > MAX_HOPS) return schema
-  const target = segmentsOf($ref).reduce<Json | undefined>((at, key) => (isObject(at) ? own(at, key) : undefined), root)
-  return { ...resolved(target, root, hops + 1), ...rest }
-}

@@ -28,10 +28,6 @@ export function useGet<Body>(path: string, { isSmooth, ...options }: Options<Bod
   return useQuery({ queryKey: [path], queryFn: () => getJson<Body>(path), placeholderData, ...options })
 }
 
-export function refresh(path: string): Promise<void> {
-  return queryClient.invalidateQueries({ queryKey: [path] })
-}
-
 /** Kept until the project's files change. */
 export const UNTIL_EDITED = { staleTime: Number.POSITIVE_INFINITY }
 

@@ -2,7 +2,7 @@ import { ChevronRight, X } from 'lucide-react'
 import { Fragment, type ReactNode, useEffect, useRef } from 'react'
 import { Link, useLocation } from 'wouter'
 
-export interface Place {
+interface Place {
   href: string
   label: string
 }

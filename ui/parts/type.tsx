@@ -1,23 +1,10 @@
-import { Fragment, type ReactNode, useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import { Link } from 'wouter'
-import type { Json, JsonObject, TypeShape } from '#api'
-import { entriesOf, isObject, listOf, resolved, segmentsOf, textOf } from '../json'
+import type { TypeShape } from '#api'
+import { segmentsOf } from '../json'
 import { links } from '../links'
 import { JsonCode } from './code'
-import { Few } from './few'
-
-const OPEN_DEPTH = 2
-const BOUNDS = {
-  minimum: '≥',
-  exclusiveMinimum: '>',
-  maximum: '≤',
-  exclusiveMaximum: '<',
-  multipleOf: 'a multiple of',
-  minLength: 'length ≥',
-  maxLength: 'length ≤',
-  minItems: 'items ≥',
-  maxItems: 'items ≤',
-}
+import { Outline } from './outline'
 
 /** A list, or a field, leads to the type that it is of. */
 export function TypeLink({ id }: { id: string }): ReactNode {
@@ -66,120 +53,4 @@ export function TypeCard({ shape, fault }: { shape: TypeShape; fault?: string })
         ))}
     </div>
   )
-}
-
-function Outline({ root, fault }: { root: Json; fault: string[] | undefined }): ReactNode {
-  const schema = resolved(root, root)
-  return (
-    <div className="outline">
-      {schema.type !== 'object' && <Line schema={schema} root={root} />}
-      <Members schema={schema} root={root} depth={0} fault={fault} />
-    </div>
-  )
-}
-
-interface Member {
-  name: string
-  schema: JsonObject
-  isOptional?: boolean
-  isBranch?: boolean
-}
-
-function membersOf(schema: JsonObject, root: Json, depth = 0): Member[] {
-  if (depth > OPEN_DEPTH) return []
-  if (isObject(schema.items)) return membersOf(resolved(schema.items, root), root, depth + 1)
-  const required = listOf(schema.required)
-  const fields = entriesOf(schema.properties).map(([name, each]) => ({
-    name,
-    schema: resolved(each, root),
-    isOptional: !required.includes(name),
-  }))
-  const records = listOf(schema.anyOf ?? schema.oneOf)
-    .map((each) => resolved(each, root))
-    .filter(({ properties }) => properties)
-  const merged = [...listOf(schema.allOf), ...(records.length === 1 ? records : [])]
-  return [
-    ...fields,
-    ...merged.flatMap((each) => membersOf(resolved(each, root), root, depth + 1)),
-    ...(records.length > 1
-      ? records.map((each, at) => ({ name: `case ${at + 1}`, schema: each, isBranch: true }))
-      : []),
-  ]
-}
-
-interface MembersProps {
-  schema: JsonObject
-  root: Json
-  depth: number
-  fault: string[] | undefined
-}
-
-function Members({ schema, root, depth, fault }: MembersProps): ReactNode {
-  const [isOpened, setOpened] = useState(false)
-  const members = membersOf(schema, root)
-  if (members.length === 0) return null
-  if (depth > OPEN_DEPTH && !fault?.length && !isOpened) {
-    return (
-      <button type="button" className="button quiet small" onClick={() => setOpened(true)}>
-        Show its fields
-      </button>
-    )
-  }
-  return (
-    <div className={depth > 0 ? 'nested' : undefined}>
-      <Few items={members} limit={40}>
-        {(member) => {
-          const rest = member.isBranch ? fault : fault?.[0] === member.name ? fault.slice(1) : undefined
-          return (
-            <Fragment key={member.name}>
-              <Line {...member} root={root} isAtFault={!member.isBranch && rest?.length === 0} />
-              <Members schema={member.schema} root={root} depth={depth + 1} fault={rest} />
-            </Fragment>
-          )
-        }}
-      </Few>
-    </div>
-  )
-}
-
-function Line(props: Partial<Member> & { schema: JsonObject; root: Json; isAtFault?: boolean }): ReactNode {
-  const { name, schema, root, isOptional, isAtFault } = props
-  const Row = isAtFault ? 'mark' : 'div'
-  return (
-    <Row className="line">
-      {name !== undefined && (
-        <code>
-          {name}
-          {isOptional && '?'}
-        </code>
-      )}
-      <code className="kind">{kindOf(schema, root)}</code>
-      <span className="muted small">{[...rulesOf(schema), textOf(schema.description) ?? []].flat().join(' · ')}</span>
-    </Row>
-  )
-}
-
-function kindOf(schema: JsonObject, root: Json, depth = 0): string {
-  if (depth > OPEN_DEPTH) return '…'
-  const inner = (each: Json): string => kindOf(resolved(each, root), root, depth + 1)
-  const values = 'const' in schema ? [schema.const] : listOf(schema.enum)
-  if (values.length > 0) return values.map((value) => JSON.stringify(value)).join(' | ')
-  const branches = listOf(schema.anyOf ?? schema.oneOf)
-  if (branches.length > 0) return [...new Set(branches.map(inner))].join(' | ')
-  if (schema.prefixItems) return `[${listOf(schema.prefixItems).map(inner).join(', ')}]`
-  if (isObject(schema.items)) return `${inner(schema.items).replace(/.* \| .*/, '($&)')}[]`
-  if (!schema.properties && isObject(schema.additionalProperties))
-    return `{ [key]: ${inner(schema.additionalProperties)} }`
-  return [schema.type ?? (schema.properties || schema.allOf ? 'object' : 'any')].flat().join(' | ')
-}
-
-export function rulesOf(schema: JsonObject): string[] {
-  // Zod gives every integer the bounds of a safe one, and every format a pattern.
-  const bounds = Object.entries(BOUNDS).filter(([key]) => Math.abs(Number(schema[key])) < Number.MAX_SAFE_INTEGER)
-  const { format, pattern } = schema
-  return [
-    ...bounds.map(([key, sign]) => `${sign} ${schema[key]}`),
-    ...(format ? [`${format}`] : pattern ? [`matches /${pattern}/`] : []),
-    ...('default' in schema ? [`${JSON.stringify(schema.default)} unless set`] : []),
-  ]
 }

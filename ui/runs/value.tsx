@@ -30,7 +30,7 @@ const valuePath = (runId: string, { id }: ValueRecord): string => path`/v1/runs/
 export const isReadable = ({ size, type }: ValueRecord): boolean =>
   size <= READABLE_BYTES && contentKindOf(type.mimeType) !== 'binary'
 
-export const toneOfScore = (value: number): Tone => (value >= 0.8 ? 'good' : value >= 0.5 ? 'warn' : 'bad')
+const toneOfScore = (value: number): Tone => (value >= 0.8 ? 'good' : value >= 0.5 ? 'warn' : 'bad')
 
 export function Confidence({ quality }: Pick<ValueRecord, 'quality'>): ReactNode {
   if (quality?.unscored) return <Chip tone="warn">unscored</Chip>

@@ -9,8 +9,9 @@ import { links } from '../links'
 import { Diagnostics } from '../parts/diagnostics'
 import { Page, Scroll } from '../parts/page'
 import { Loaded, Refusal } from '../parts/states'
+import { type Draft, firstDraftOf, sendingOf } from './draft'
 import { blankOf, SchemaField } from './schema-field'
-import { type Draft, firstDraftOf, SlotField, sendingOf } from './slot-field'
+import { SlotField } from './slot-field'
 
 export function StartPage({ id }: { id: string }): ReactNode {
   const query = useGet<FormView>(path`/ui/forms/${id}`)

@@ -2,8 +2,9 @@
 import { Plus, X } from 'lucide-react'
 import { type ReactNode, useId, useState } from 'react'
 import type { Json, JsonObject } from '#api'
-import { entriesOf, isObject, listOf, own, resolved, textOf } from '../json'
-import { rulesOf } from '../parts/type'
+import { entriesOf, isObject, listOf, own, textOf } from '../json'
+import { branchesOf, resolved, rulesOf } from '../schema'
+import { Control } from './control'
 
 interface Props {
   label: string
@@ -24,8 +25,6 @@ const MAX_DEPTH = 6
 const isRecord = (schema: JsonObject): boolean => schema.type === 'object' && entriesOf(schema.properties).length > 0
 const isList = ({ type, items, prefixItems }: JsonObject): boolean =>
   type === 'array' && isObject(items) && !prefixItems
-
-const branchesOf = ({ anyOf, oneOf }: JsonObject): Json[] => listOf(anyOf ?? oneOf)
 
 const GROUPS: [(schema: JsonObject) => boolean, (props: Resolved) => ReactNode][] = [
   [(schema) => branchesOf(schema).length > 0 && !schema.properties && schema.type !== 'string', UnionFields],
@@ -205,76 +204,5 @@ function AddButton({ label, onClick }: { label: string; onClick(): void }): Reac
     <button type="button" className="button small add" onClick={onClick}>
       <Plus /> {label}
     </button>
-  )
-}
-
-function Control({ id, schema, isRequired, value, onChange }: Resolved & { id: string }): ReactNode {
-  const { type } = schema
-  const choices = 'const' in schema ? [schema.const ?? null] : type === 'boolean' ? [true, false] : listOf(schema.enum)
-  if (choices.length > 0) {
-    const texts = choices.map((choice) => JSON.stringify(choice))
-    return (
-      <select
-        id={id}
-        required={isRequired}
-        value={JSON.stringify(value) ?? ''}
-        onChange={({ target }) => onChange(choices[texts.indexOf(target.value)])}
-      >
-        <option value="">{isRequired ? 'Choose…' : 'Not set'}</option>
-        {texts.map((text, index) => (
-          <option key={text} value={text}>
-            {textOf(choices[index]) ?? text}
-          </option>
-        ))}
-      </select>
-    )
-  }
-  if (type === 'number' || type === 'integer') {
-    return (
-      <input
-        id={id}
-        type="number"
-        step={type === 'integer' ? 1 : 'any'}
-        required={isRequired}
-        defaultValue={typeof value === 'number' ? value : undefined}
-        onChange={({ target }) => onChange(target.value === '' ? undefined : target.valueAsNumber)}
-      />
-    )
-  }
-  if (type !== 'string') return <JsonInput id={id} isRequired={isRequired} value={value} onChange={onChange} />
-  return (
-    <textarea
-      id={id}
-      rows={1}
-      required={isRequired && Number(schema.minLength) > 0}
-      value={textOf(value) ?? ''}
-      onChange={({ target }) => onChange(target.value === '' && !isRequired ? undefined : target.value)}
-    />
-  )
-}
-
-function JsonInput({
-  id,
-  isRequired,
-  value,
-  onChange,
-}: Pick<Props, 'isRequired' | 'value' | 'onChange'> & { id: string }): ReactNode {
-  return (
-    <textarea
-      id={id}
-      className="mono"
-      placeholder="JSON"
-      spellCheck={false}
-      required={isRequired}
-      defaultValue={JSON.stringify(value, null, 2)}
-      onChange={({ target }) => {
-        try {
-          onChange(target.value.trim() === '' ? undefined : JSON.parse(target.value))
-          target.setCustomValidity('')
-        } catch {
-          target.setCustomValidity('This is not valid JSON. Text needs "quotes".')
-        }
-      }}
-    />
   )
 }

@@ -1,78 +1,9 @@
-import { FileText, Upload, X } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { FormView, Json, TypeShape } from '#api'
-import { contentKindOf, extensionOf } from '../../src/schema/mime'
-import { bytes } from '../format'
-import { Few } from '../parts/few'
+import { contentKindOf } from '../../src/schema/mime'
 import { TypeLinks } from '../parts/type'
-import { blankOf, SchemaField } from './schema-field'
-
-type Slot = FormView['inputs'][number]
-type Mode = 'Fields' | 'Text' | 'File'
-
-/** What has been entered for one input. Each mode keeps its own, so that a look at another loses nothing. */
-export interface Draft {
-  mode: Mode
-  /** The id of the type, where the mode offers several. */
-  type?: string
-  value?: Json
-  text: string
-  files: File[]
-}
-
-const leavesOf = (type: TypeShape): TypeShape[] => type.items?.flatMap(leavesOf) ?? [type]
-
-/** The types that a mode can give. */
-function typesFor(mode: Mode, { types }: Slot): TypeShape[] {
-  const kindOf = ({ mimeType }: TypeShape): string => contentKindOf(mimeType)
-  if (mode === 'Fields') return types.filter((type) => schemaOf(type) !== undefined)
-  return mode === 'Text' ? types.filter((type) => !type.items && (type.id === '*' || kindOf(type) !== 'binary')) : types
-}
-
-function schemaOf({ items, mimeType, schema }: TypeShape): { schema: Json; root: Json } | undefined {
-  if (!items)
-    return schema !== undefined && contentKindOf(mimeType) === 'structured' ? { schema, root: schema } : undefined
-  const [item, another] = items
-  if (!item || another) return undefined
-  const inner = contentKindOf(item.mimeType) === 'text' ? { schema: { type: 'string' }, root: {} } : schemaOf(item)
-  return inner && { schema: { type: 'array', items: inner.schema }, root: inner.root }
-}
-
-const modesOf = (slot: Slot): Mode[] =>
-  (['Fields', 'Text', 'File'] as const).filter((mode) => typesFor(mode, slot).length > 0)
-
-function chosenType(slot: Slot, { mode, type }: Draft): TypeShape | undefined {
-  const types = typesFor(mode, slot)
-  return types.find(({ id }) => id === type) ?? types[0]
-}
-
-/** The mode is the one that suits the type that the slot prefers. */
-export function firstDraftOf(slot: Slot): Draft {
-  const [preferred] = slot.types
-  const isFiles = preferred?.items && leavesOf(preferred).every(({ schema }) => schema === undefined)
-  const [mode = 'File'] = isFiles ? [] : modesOf({ ...slot, types: slot.types.slice(0, 1) })
-  return { mode, text: '', files: [] }
-}
-
-function valueIn(slot: Slot, draft: Draft): Json | undefined {
-  const type = chosenType(slot, draft)
-  const form = type && schemaOf(type)
-  return draft.value !== undefined ? draft.value : form && slot.required ? blankOf(form.schema, form.root) : undefined
-}
-
-/** Text goes as a file, so that the server reads it as it would read one. */
-export function sendingOf(slot: Slot, draft: Draft): { value?: Json; files?: File[] } {
-  if (draft.mode === 'File') return { files: draft.files }
-  const type = chosenType(slot, draft)
-  // Where the format does not tell the slot's types apart, the value says which it is.
-  const hasRival = type && !type.items && slot.types.some((other) => other !== type && other.mimeType === type.mimeType)
-  const typed = (content: Json | undefined): Json | undefined =>
-    hasRival && content !== undefined ? { content, type: { id: type.id, mimeType: type.mimeType } } : content
-  if (draft.mode === 'Fields') return { value: typed(valueIn(slot, draft)) }
-  if (hasRival && contentKindOf(type.mimeType) === 'text') return { value: typed(draft.text || undefined) }
-  const extension = !type || type.id === '*' ? 'txt' : extensionOf(type.mimeType)
-  return { files: draft.text === '' ? [] : [new File([draft.text], `${slot.name}.${extension}`)] }
-}
+import { chosenType, type Draft, modesOf, type Slot, schemaOf, typesFor, valueIn } from './draft'
+import { FilePicker } from './file-picker'
+import { SchemaField } from './schema-field'
 
 export function SlotField({
   slot,
@@ -151,60 +82,5 @@ export function SlotField({
         <FilePicker slot={slot} files={draft.files} onChange={(files) => onChange({ ...draft, files })} />
       )}
     </fieldset>
-  )
-}
-
-function FilePicker({
-  slot,
-  files,
-  onChange,
-}: {
-  slot: Slot
-  files: File[]
-  onChange(files: File[]): void
-}): ReactNode {
-  const isList = slot.types.some(({ items }) => items)
-  const formats = slot.types
-    .flatMap(leavesOf)
-    .map(({ id, mimeType }) => (id === '*' ? 'any format' : extensionOf(mimeType).toUpperCase()))
-  return (
-    <>
-      <label className="drop">
-        <Upload />
-        <span>{isList ? 'Drop files here, or choose some' : 'Drop a file here, or choose one'}</span>
-        <span className="muted small">{[...new Set(formats)].join(' · ')}</span>
-        <input
-          type="file"
-          aria-label={`${slot.name} as a file`}
-          multiple={isList}
-          required={slot.required && files.length === 0}
-          onChange={({ target }) => {
-            onChange([...(isList ? files : []), ...(target.files ?? [])])
-            target.value = ''
-          }}
-        />
-      </label>
-      {files.length > 0 && (
-        <div className="card rows">
-          <Few items={files} limit={20}>
-            {(file, index) => (
-              <div key={`${index} ${file.name}`} className="row nowrap">
-                <FileText />
-                <span className="grow clip">{file.name}</span>
-                <span className="muted small">{bytes(file.size)}</span>
-                <button
-                  type="button"
-                  className="button quiet icon"
-                  aria-label={`Remove ${file.name}`}
-                  onClick={() => onChange(files.toSpliced(index, 1))}
-                >
-                  <X />
-                </button>
-              </div>
-            )}
-          </Few>
-        </div>
-      )}
-    </>
   )
 }
