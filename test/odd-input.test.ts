@@ -20,6 +20,7 @@ import { CapabilityIndex } from '../src/discovery/index.js'
 import { planFixes, validateBoard } from '../src/gnap/index.js'
 import { BuiltInFormatConverter } from '../src/orchestration/index.js'
 import { loadProject } from '../src/project/index.js'
+import { rounds, SEED } from './support/fuzz.js'
 import { misshapen, mistyped } from './support/mutations.js'
 import { scratch, writeFiles } from './support/scratch.js'
 
@@ -96,6 +97,6 @@ test.each(Object.entries(READERS))('%s', async (file, read) => {
     fc.asyncProperty(fc.oneof({ arbitrary: mistyped(texts[file]), weight: 1 }, ...odd), async (text) => {
       expect(await outcomeOf(text)).not.toMatch(PROGRAM_FAULT)
     }),
-    { seed: Number(process.env.SLOTWISE_SEED ?? 1), numRuns: Number(process.env.SLOTWISE_FUZZ ?? 25) },
+    { seed: SEED, numRuns: rounds(25) },
   )
 })
