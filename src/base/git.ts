@@ -1,5 +1,8 @@
 import { execFile } from 'node:child_process'
-import { SlotwiseError, systemCodeOf } from './error.js'
+import { existsSync } from 'node:fs'
+import { resolve as absolute, join } from 'node:path'
+import { messageOf, SlotwiseError, systemCodeOf } from './error.js'
+import { ancestorsOf } from './files.js'
 import { LIMITS } from './limits.js'
 
 export interface GitOptions {
@@ -27,18 +30,33 @@ export function tryGit(args: readonly string[], { cwd, env, input, signal }: Git
         signal,
         encoding: 'buffer',
         maxBuffer: LIMITS.fileBytes,
-        env: { ...process.env, GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C', ...env },
+        env: { ...process.env, ...withoutHookVariables(cwd), GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C', ...env },
       },
       (failure, stdout, stderr) => {
         const exitCode = failure === null ? 0 : failure.code
         if (typeof exitCode === 'number') resolve({ exitCode, stdout, stderr: stderr.toString() })
-        else if (systemCodeOf(failure) !== 'ENOENT') reject(failure)
-        else reject(new SlotwiseError('git/missing', `Cannot start git in ${cwd}. Is it installed?`))
+        else if (systemCodeOf(failure) === 'ENOENT')
+          reject(new SlotwiseError('git/missing', `Cannot start git in ${cwd}. Is it installed?`))
+        else {
+          const cause = failure?.signal ? `it was ended by ${failure.signal}` : messageOf(failure)
+          reject(new SlotwiseError('git/failed', `git ${args[0]} failed: ${cause}.`, { cause: failure }))
+        }
       },
     )
     // Git may exit before it reads its input; its exit code then tells the story.
     child.stdin?.on('error', () => {}).end(input)
   })
+}
+
+/**
+ * Git tells its hooks where their repository is. Passed on, that would make any `cwd` the top of that repository.
+ * Variables that say what a search from `cwd` cannot find, or that name a working tree too, are the user's own.
+ */
+function withoutHookVariables(cwd: string): NodeJS.ProcessEnv {
+  const { GIT_DIR, GIT_INDEX_FILE, GIT_WORK_TREE } = process.env
+  const isFromHook = (GIT_DIR || GIT_INDEX_FILE) && (GIT_WORK_TREE ?? '.') === '.'
+  if (!isFromHook || !ancestorsOf(absolute(cwd)).some((folder) => existsSync(join(folder, '.git')))) return {}
+  return { GIT_DIR: undefined, GIT_INDEX_FILE: undefined, GIT_WORK_TREE: undefined }
 }
 
 /** As `tryGit`, but gives the output as text without its last newline, and throws where git fails. */

@@ -1,6 +1,6 @@
-import { chmodSync, existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs'
+import { appendFileSync, chmodSync, existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, vi } from 'vitest'
 import { scratch, writeFiles } from '../../test/support/scratch.js'
 import { initBoard, openBoard, validateBoard } from './index.js'
 import { commit, git, message, repository, task, team, textOf } from './team.fixture.js'
@@ -69,6 +69,33 @@ describe('changes', () => {
   it('name a broken team file, and not the agent who seems to be missing', async () => {
     const board = await openBoard(repository({ '.gnap/agents.json': '{ "agents": [\n{' }), { as: 'ann' })
     await expect(board.createTask({ title: 'x' })).rejects.toThrow('.gnap/agents.json:2')
+  })
+
+  it('make no run for a task whose id is a path', async () => {
+    const directory = repository({ ...task('a', { id: 'feature/a' }), ...task('b', { id: '../b' }) })
+    const board = await openBoard(directory, { as: 'ann' })
+    const file = join(scratch({ 'x.txt': 'x' }), 'x.txt')
+    for (const id of ['feature/a', '../b']) await expect(board.deliver(id, file)).rejects.toThrow('file of that name')
+  })
+
+  it("give git's reason where it will not open the repository, which can still be read", async () => {
+    const directory = repository(task('T-1'))
+    appendFileSync(join(directory, '.git/config'), '[broken')
+    const notices = []
+    const board = await openBoard(directory, { onNotice: (notice) => notices.push(notice.message) })
+    expect([(await board.read()).tasks.list().length, notices]).toEqual([1, [expect.stringContaining('bad config')]])
+    await expect(board.comment('T-1', 'Hello')).rejects.toThrow('bad config')
+  })
+
+  it("go to the board's own repository from a hook of another", async () => {
+    const [directory, other] = [repository(task('T-1')), repository()]
+    const board = await openBoard(directory, { as: 'ann' })
+    vi.stubEnv('GIT_DIR', join(other, '.git'))
+    vi.stubEnv('GIT_INDEX_FILE', join(other, '.git/index'))
+    await board.comment('T-1', 'Hello')
+    vi.unstubAllEnvs()
+    expect(textOf(directory, '.gnap/tasks/T-1.json')).toContain('Hello')
+    expect([directory, other].map((each) => git(each, 'status', '--porcelain'))).toEqual(['', ''])
   })
 
   it('deliver a folder whole, or not at all', async () => {

@@ -20,8 +20,9 @@ import { Publisher, type Receipt } from './git/publisher.js'
 import { requireRepositoryPath } from './paths.js'
 import { type GnapAgent, SYSTEM, type TaskState } from './schema.js'
 import type { Suggestion, SuggestOptions } from './suggest.js'
+import type { WorkOptions, WorkReport } from './work/options.js'
 import { lazyProject, type ProjectLoader, type ProjectSource } from './work/project-source.js'
-import { Worker, type WorkOptions, type WorkReport } from './work/worker.js'
+import { Worker } from './work/worker.js'
 
 export interface BoardOptions {
   /** The agent who acts. `system` unless set. */
@@ -42,10 +43,13 @@ type Request = { [Kind in Change['kind']]: Omit<Extract<Change, { kind: Kind }>,
  * const { id } = await board.createTask({ title: 'Count the words', assigned_to: ['carl'] })
  */
 export async function openBoard(directory = '.', options: BoardOptions = {}): Promise<BoardSession> {
-  const clone = isDirectory(directory) ? await Clone.open(directory) : undefined
+  const { clone, refusal } = isDirectory(directory) ? await Clone.open(directory) : {}
   const root = clone?.root ?? findBoardRoot(directory)
+  const notify = options.onNotice ?? (() => {})
+  if (refusal)
+    notify(warningDiagnostic('gnap/unreachable', `Only the files on disk can be read. Git says: ${refusal}.`))
   if (!root) throw noBoard(directory)
-  return new BoardSession(root, clone && new Publisher(clone, options.onNotice ?? (() => {})), options)
+  return new BoardSession(root, clone && new Publisher(clone, notify), options, refusal)
 }
 
 /** Starts a board at the root of the repository, and the repository too where there is none. An existing board is kept. */
@@ -68,6 +72,8 @@ export class BoardSession {
     readonly root: string,
     publisher: Publisher | undefined,
     options: BoardOptions,
+    /** Why git would not open the repository. */
+    private readonly refusal?: string,
   ) {
     const { as = SYSTEM, project = root } = options
     this.actor = as
@@ -182,6 +188,7 @@ export class BoardSession {
 
   get #publisher(): Publisher {
     if (this.#connection) return this.#connection
+    if (this.refusal) throw new SlotwiseError('usage/no-repository', `Git will not open ${this.root}: ${this.refusal}.`)
     throw new SlotwiseError('usage/no-repository', `${this.root} is in no git repository, or on no branch.`, {
       hint: 'A board is changed by commits: run "git init" and commit it, or switch to its branch.',
     })

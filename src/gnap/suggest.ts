@@ -1,4 +1,4 @@
-import type { Diagnostic } from '../base/index.js'
+import { counted, type Diagnostic } from '../base/index.js'
 import { type BuildOptions, CapabilityIndex } from '../discovery/index.js'
 import type { Project } from '../project/index.js'
 import type { Board } from './board/board.js'
@@ -53,7 +53,7 @@ export async function suggestAgents(
     const times = run ? (finished.get(id) ?? []).filter(({ slotwise }) => slotwise?.run === run).length : 0
     const reasons = [
       ...(listed ? [`Lists ${listed} as a capability.`] : []),
-      ...(times > 0 ? [`Has finished ${times} ${times === 1 ? 'task' : 'tasks'} with ${run}.`] : []),
+      ...(times > 0 ? [`Has finished ${counted(times, 'task')} with ${run}.`] : []),
       ...(match ? [match.match_explanation] : []),
     ]
     const open = others.filter(

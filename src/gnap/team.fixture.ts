@@ -1,8 +1,8 @@
 import { execFileSync, spawn } from 'node:child_process'
-import { readFileSync, renameSync } from 'node:fs'
+import { appendFileSync, readFileSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { onTestFinished } from 'vitest'
-import { CLI } from '../../test/support/cli.js'
+import { COMMAND } from '../../test/support/cli.js'
 import { scratch, writeFiles } from '../../test/support/scratch.js'
 import { openBoard } from './index.js'
 
@@ -57,10 +57,14 @@ export function commit(directory, files, subject = 'boss: edit by hand') {
   git(directory, 'commit', '-qm', subject)
 }
 
+/** No waiting for the disk, and no look at whether to pack after each command. */
+const LEAN = '[core]\nfsync = none\n[maintenance]\nauto = false\n[receive]\nautogc = false\n'
+
 /** A repository without a remote. */
 export function repository(files = {}) {
   const directory = scratch()
-  git(directory, 'init', '-q', '-b', 'main')
+  git(directory, 'init', '-q', '--template=', '-b', 'main')
+  appendFileSync(join(directory, '.git/config'), LEAN)
   commit(directory, { ...BOARD, ...files })
   return directory
 }
@@ -69,11 +73,13 @@ export function repository(files = {}) {
 export function team(files = {}) {
   const root = scratch()
   const remote = join(root, 'remote.git')
-  git(root, 'clone', '-q', '--bare', repository(files), remote)
+  renameSync(join(repository(files), '.git'), remote)
+  appendFileSync(join(remote, 'config'), '[core]\nbare = true\n')
   let clones = 0
   const clone = () => {
     const directory = join(root, `clone-${++clones}`)
-    git(root, 'clone', '-q', remote, directory)
+    git(root, 'clone', '-q', '--template=', remote, directory)
+    appendFileSync(join(directory, '.git/config'), LEAN)
     return directory
   }
   return {
@@ -98,7 +104,7 @@ export const textOf = (directory, path) => readFileSync(join(directory, path), '
 
 /** Starts `slotwise gnap …` as a process of its own. */
 export function start(cwd, args, env = {}) {
-  const child = spawn(process.execPath, [CLI, 'gnap', ...args], { cwd, env: { ...process.env, ...env } })
+  const child = spawn(process.execPath, [...COMMAND, 'gnap', ...args], { cwd, env: { ...process.env, ...env } })
   onTestFinished(() => void child.kill('SIGKILL'))
   const output = { stdout: '', stderr: '' }
   for (const stream of ['stdout', 'stderr']) {

@@ -1,5 +1,6 @@
-import { type Command, InvalidArgumentError, Option } from 'commander'
+import { type Command, Option } from 'commander'
 import type { DoctorOptions, InitOptions, MigrateOptions, UpdateOptions } from '../../agentfile/index.js'
+import { count, list } from '../flags.js'
 import type { Terminal } from '../terminal.js'
 import { describeDoctor, describeMigration, describeStatus, describeUpdate } from './agentfile/describe.js'
 
@@ -25,9 +26,7 @@ export function registerAgentfile(program: Command, terminal: Terminal): void {
       .hook('preAction', (self) => void self.setOptionValue('root', self.getOptionValue('projectRoot')))
 
   command('init', 'write an Agentfile with the fragments that suit this project, and render it')
-    .option('--tools <list>', 'claude-code (the default), codex, cursor, or all', (list) =>
-      list.trim().split(/\s*,\s*/),
-    )
+    .option('--tools <list>', 'claude-code (the default), codex, cursor, or all', (text) => list(text))
     .option('--project-name <name>', "the folder's name by default")
     .option('--monorepo', 'give each workspace package a scope')
     .option('--agents-md-path <path>', 'in place of AGENTS.md')
@@ -70,15 +69,10 @@ export function registerAgentfile(program: Command, terminal: Terminal): void {
 
   command('migrate', 'show the diff that moves the Agentfile to a later schema version')
     .addArgument(group.createArgument('[what]').choices(['agentfile']))
-    .option('--to <version>', 'the schema version', wholeNumber)
+    .option('--to <version>', 'the schema version', count)
     .option('--apply', 'write it')
     .action(async (_: string | undefined, options: MigrateOptions) => {
       const result = (await load()).migrateAgentfile(options)
       terminal.result(result, () => describeMigration(result, terminal.paint))
     })
-}
-
-function wholeNumber(text: string): number {
-  if (/^\d+$/.test(text)) return Number(text)
-  throw new InvalidArgumentError('It must be a whole number.')
 }

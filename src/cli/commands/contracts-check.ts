@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander'
 import { counted, formatJson, SlotwiseError, writeFileAtomic } from '../../base/index.js'
 import type { CheckRegistryOptions, RegistryReport, SyncOptions } from '../../contracts/index.js'
+import { list } from '../flags.js'
 import { printable } from '../render.js'
 import { EXIT, type Terminal } from '../terminal.js'
 import { contractsLibrary, openRegistry, REMOTE_FLAG } from './contracts-registry.js'
-import { list } from './gnap/shared.js'
 
 interface CheckFlags extends Omit<CheckRegistryOptions, 'broker'> {
   broker: boolean

@@ -1,11 +1,9 @@
 import { existsSync } from 'node:fs'
 import { basename, resolve } from 'node:path'
 import type { Command } from 'commander'
-import { counted, formatJson, formatYaml, SlotwiseError, writeFileAtomic } from '../../base/index.js'
-import type { PlannedPipeline } from '../../discovery/index.js'
+import { SlotwiseError, writeFileAtomic } from '../../base/index.js'
 import { collect } from '../flags.js'
 import { loadProject } from '../load.js'
-import { printable } from '../render.js'
 import { EXIT, type Terminal } from '../terminal.js'
 import { progressOn } from './discovery/describe.js'
 import { toNumber } from './discovery/flags.js'
@@ -65,7 +63,8 @@ export function registerPlan(program: Command, terminal: Terminal): void {
       })
 
       const [best] = result.plans
-      if (out && best) writeFileAtomic(out, (/\.json$/i.test(out) ? formatJson : formatYaml)(best.pipeline))
+      const { formatPlan, renderPlans } = await import('./discovery/describe-plans.js')
+      if (out && best) writeFileAtomic(out, formatPlan(best, out))
       const unloaded = project.diagnostics.filter(({ severity }) => severity === 'error')
       terminal.report([...unloaded, ...result.diagnostics, ...(best?.diagnostics ?? [])])
       terminal.result({ ...result, pipeline: best?.pipeline, written: best && out }, () =>
@@ -73,19 +72,4 @@ export function registerPlan(program: Command, terminal: Terminal): void {
       )
       if (!result.ok) process.exitCode = EXIT.failed
     })
-}
-
-/** Without `--out` this is the best pipeline itself, with the ranking as comments, so that it can be piped to a file. */
-function renderPlans(plans: readonly PlannedPipeline[], out: string | undefined): string {
-  const lines = plans.map(({ agents, handOffs, cost }, place) => {
-    const proved = handOffs.filter(({ status }) => status === 'proved').length
-    const converted = handOffs.filter(({ conversions }) => conversions).length
-    const notes = [`cost ${cost}`, `${proved} of ${counted(handOffs.length, 'hand-off')} proved`]
-    if (converted > 0) notes.push(`${converted} converted`)
-    return `${place + 1}. ${agents.join(' → ') || 'no agent is needed'} (${notes.join(', ')})`
-  })
-  const [best] = plans
-  if (!best) return ''
-  if (out) return [...lines, `Wrote the first to ${printable(out)}.`].join('\n')
-  return [...lines.map((line) => `# ${line}`), formatYaml(best.pipeline)].join('\n')
 }

@@ -8,6 +8,7 @@ import {
   fromPointer,
   getOwn,
   isJsonObject,
+  isRecord,
   type Json,
   type Locator,
   type ParsedDocument,
@@ -73,10 +74,8 @@ export class EntityReader<T> {
       text = decodeText(file.read(), path).text
       const document = parseBoardFile(text, path)
       reading.diagnostics.push(...document.warnings)
-      const places = (this.kind === 'agent' ? placesOfAgents(document) : [[]]).map((at) => ({
-        at,
-        mends: this.#mendsOf(valueAt(document.value, at), at, stem),
-      }))
+      const found = this.kind === 'agent' ? agentsIn(document) : [{ at: [], entity: document.value }]
+      const places = found.map(({ at, entity }) => ({ at, mends: this.#mendsOf(entity, at, stem) }))
       const mends = places.flatMap((place) => place.mends)
       const edits = mends.flatMap((mend) => mend.edits)
       if (mends.length > 0) reading.mended = { text: editJson(text, edits), mends }
@@ -92,9 +91,9 @@ export class EntityReader<T> {
     return reading
   }
 
-  #mendsOf(entity: unknown, at: readonly PathSegment[], stem: string | undefined): Mend[] {
+  #mendsOf(entity: Json | undefined, at: readonly PathSegment[], stem: string | undefined): Mend[] {
     const allows = (key: string, value: Json): boolean => this.#allows(key, value)
-    return isObject(entity) ? findMends(this.kind, entity, { at, stem, allows }) : []
+    return isJsonObject(entity) ? findMends(this.kind, entity, { at, stem, allows }) : []
   }
 
   #allows(key: string, value: unknown): boolean {
@@ -127,19 +126,15 @@ export class EntityReader<T> {
       reading.diagnostics.push({ ...found, path: toPointer(source.at) + found.path })
     // A bad optional field need not take the whole entity off the board.
     const faulty = new Set(checked.diagnostics.map(({ path = '' }) => fromPointer(path)[0]))
-    const rest = Object.entries(isObject(value) ? value : {}).filter(([key]) => !faulty.has(key))
+    const rest = Object.entries(isRecord(value) ? value : {}).filter(([key]) => !faulty.has(key))
     const salvaged = this.schema.safeParse(Object.fromEntries(rest))
     if (salvaged.success) reading.entries.push({ ...source, value: salvaged.data, isSound: false })
   }
 }
 
-function isObject(value: unknown): value is Record<string, Json> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
-}
-
-function placesOfAgents({ value, locate }: ParsedDocument): PathSegment[][] {
+function agentsIn({ value, locate }: ParsedDocument): { at: PathSegment[]; entity: Json }[] {
   const agents = isJsonObject(value) ? value.agents : undefined
-  if (Array.isArray(agents)) return agents.map((_, index) => ['agents', index])
+  if (Array.isArray(agents)) return agents.map((entity, index) => ({ at: ['agents', index], entity }))
   throw new SlotwiseError('gnap/not-a-team', 'This is not a GNAP team, which is { "agents": [ … ] }.', {
     ...locate(['agents']),
     hint: 'Other tools keep other formats under this name.',

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readdirSync } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
-import { isDirectory, readBytes, SlotwiseError } from '../../base/index.js'
+import { join, resolve } from 'node:path'
+import { ancestorsOf, isDirectory, readBytes, SlotwiseError } from '../../base/index.js'
 
 export const BOARD_DIR = '.gnap'
 export const VERSION_FILE = `${BOARD_DIR}/version`
@@ -8,6 +8,8 @@ export const AGENTS_FILE = `${BOARD_DIR}/agents.json`
 /** What version 2 called agents.json. */
 export const ORG_FILE = `${BOARD_DIR}/org.json`
 export const FOLDERS = { task: `${BOARD_DIR}/tasks`, run: `${BOARD_DIR}/runs`, message: `${BOARD_DIR}/messages` }
+/** The files and folders that a board is read from. */
+export const BOARD_PATHS = [VERSION_FILE, AGENTS_FILE, ORG_FILE, ...Object.values(FOLDERS)]
 export const ARTIFACTS_DIR = `${BOARD_DIR}/artifacts`
 export const MAX_FILE_BYTES = 16 * 1024 * 1024
 
@@ -29,10 +31,11 @@ export function notAFile(path: string): BoardFile {
 
 /** The nearest folder with a `.gnap`, looking no higher than the root of the repository. */
 export function findBoardRoot(directory: string): string | undefined {
-  for (let folder = resolve(directory); ; folder = dirname(folder)) {
+  for (const folder of ancestorsOf(resolve(directory))) {
     if (isDirectory(join(folder, BOARD_DIR))) return folder
-    if (existsSync(join(folder, '.git')) || dirname(folder) === folder) return undefined
+    if (existsSync(join(folder, '.git'))) break
   }
+  return undefined
 }
 
 export function noBoard(directory: string): SlotwiseError {
@@ -46,7 +49,7 @@ export function filesOnDisk(root: string): BoardFiles {
   const add = (path: string, isFile: boolean): void => {
     files.set(path, isFile ? { read: () => readBytes(join(root, path), MAX_FILE_BYTES) } : notAFile(path))
   }
-  for (const path of [VERSION_FILE, AGENTS_FILE, ORG_FILE, ...Object.values(FOLDERS)]) {
+  for (const path of BOARD_PATHS) {
     const found = lstatSync(join(root, path), { throwIfNoEntry: false })
     if (found?.isDirectory() && Object.values(FOLDERS).includes(path)) {
       for (const entry of readdirSync(join(root, path), { withFileTypes: true }))

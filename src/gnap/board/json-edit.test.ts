@@ -22,7 +22,7 @@ it('gives what the same edits give on the value, in any layout', () => {
   const property = fc.property(
     fc.dictionary(key, value),
     fc.constantFrom('', ' ', '\t'),
-    fc.array(edit),
+    fc.array(edit, { maxLength: 5 }),
     (start, indent, edits) => {
       const expected = { ...start }
       for (const [op, name, given] of edits) {

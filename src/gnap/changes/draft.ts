@@ -1,4 +1,4 @@
-import { formatBytes, formatJson, SlotwiseError } from '../../base/index.js'
+import { formatBytes, formatJson, preview, SlotwiseError, shorten } from '../../base/index.js'
 import type { Board } from '../board/board.js'
 import type { Entry } from '../board/entries.js'
 import { FOLDERS, MAX_FILE_BYTES } from '../board/files.js'
@@ -37,6 +37,11 @@ export class Draft {
   }
 
   create<T extends { id: string }>(kind: keyof typeof FOLDERS, value: T): void {
+    // A run is named after its task, whose id another tool may have written.
+    if (/[/\\\p{Cc}]/u.test(value.id))
+      throw new SlotwiseError('gnap/invalid', `The ${kind} ${preview(value.id)} cannot have a file of that name.`, {
+        hint: 'Make the id of its task the name of the task file.',
+      })
     this.write(`${FOLDERS[kind]}/${value.id}.json`, formatJson(value))
   }
 
@@ -85,13 +90,8 @@ export class Draft {
         throw new SlotwiseError('usage/too-large', `${path} would be over the limit of ${formatBytes(MAX_FILE_BYTES)}.`)
       files.set(path, bytes)
     }
-    const line = [
-      ...`${this.by}: ${action}`
-        .slice(0, 4 * SUBJECT_LENGTH)
-        .replace(/[\s\p{Cc}]+/gu, ' ')
-        .trim(),
-    ]
-    const subject = line.length > SUBJECT_LENGTH ? `${line.slice(0, SUBJECT_LENGTH - 1).join('')}…` : line.join('')
+    const line = `${this.by}: ${action}`.slice(0, 4 * SUBJECT_LENGTH).replace(/[\s\p{Cc}]+/gu, ' ')
+    const subject = shorten(line.trim(), SUBJECT_LENGTH)
     return { id, actor: this.by, subject, files }
   }
 }

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type GitResult, git, portablePath, SlotwiseError, tryGit, withLock } from '../../base/index.js'
+import { type GitResult, git, portablePath, SlotwiseError, systemCodeOf, tryGit, withLock } from '../../base/index.js'
 import { BOARD_DIR, findBoardRoot } from '../board/files.js'
 import { writeCommit } from './objects.js'
 
@@ -51,19 +51,21 @@ export class Clone {
     this.upstream = remote === '.' ? undefined : { remote, ref, mirror: ref.replace(/^(refs\/heads\/)?/, () => home) }
   }
 
-  /** Nothing, where `directory` is in no repository or on no branch. */
-  static async open(directory: string): Promise<Clone | undefined> {
+  /** Where there is none, says why: git's own refusal, or nothing for no repository or no branch. */
+  static async open(directory: string): Promise<{ clone?: Clone; refusal?: string }> {
     const [places, branch, settings] = await Promise.all([
-      answerOf(['rev-parse', '--show-toplevel', '--absolute-git-dir'], directory),
+      tryGit(['rev-parse', '--show-toplevel', '--absolute-git-dir'], { cwd: directory }),
       answerOf(['symbolic-ref', '-q', 'HEAD'], directory),
       answerOf(['config', '-z', '--get-regexp', '^(branch\\.|remote\\..*\\.url$|user\\.|commit\\.gpgsign)'], directory),
     ])
-    const [top, gitDir] = places?.split('\n') ?? []
-    if (!top || !gitDir || !branch) return undefined
+    if (places.exitCode !== 0)
+      return places.stderr.includes('not a git repository') ? {} : { refusal: causeIn(places.stderr) }
+    const [top, gitDir] = places.stdout.toString().split('\n')
+    if (!top || !gitDir || !branch) return {}
     const config = new Map<string, string>()
     for (const [key = '', value = 'true'] of settings?.split('\0').map((pair) => pair.split('\n')) ?? [])
       config.set(key, value)
-    return new Clone(realpathSync(top), gitDir, branch.replace('refs/heads/', ''), config, directory)
+    return { clone: new Clone(realpathSync(top), gitDir, branch.replace('refs/heads/', ''), config, directory) }
   }
 
   head(): Promise<string | undefined> {
@@ -199,7 +201,7 @@ export class Clone {
     try {
       return await tryGit(args, { cwd: this.top, signal })
     } catch (thrown) {
-      if (thrown instanceof SlotwiseError) throw thrown
+      if (systemCodeOf(thrown) === 'git/missing') throw thrown
       return { exitCode: 1, stderr: signal.aborted ? 'it gave no answer in time' : 'git was interrupted' }
     }
   }

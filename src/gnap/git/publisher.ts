@@ -30,7 +30,7 @@ export interface Receipt {
 }
 
 /** Decides on a change from the board as it is. It is asked again whenever someone else got in first. */
-export type Planner = (board: Board, tip: Tip) => Planned | undefined
+export type Decider = (board: Board, tip: Tip) => Planned | undefined
 
 interface TransactOptions {
   /** Goes into the commit, by which a change that has arrived is known. */
@@ -70,7 +70,7 @@ export class Publisher {
     this.#snapshots = new Snapshots(clone.root)
   }
 
-  async transact(plan: Planner, { key = randomUUID(), tried, givesWay }: TransactOptions = {}): Promise<Receipt> {
+  async transact(plan: Decider, { key = randomUUID(), tried, givesWay }: TransactOptions = {}): Promise<Receipt> {
     const trailer = `${TRAILER}: ${key}`
     let failed: { tip: Tip; cause: string; planned: Planned } | undefined
     for (let tries = 1, refusals = 0; tries <= MAX_TRIES; tries++) {
@@ -111,7 +111,7 @@ export class Publisher {
     const isOnSideBranch = (await this.clone.homeBranch()) !== undefined
     try {
       await this.flush()
-      const plan: Planner = (board) => {
+      const plan: Decider = (board) => {
         guard?.()
         return this.#plan(board, isOnSideBranch ? withRandomId(board, change) : change)
       }

@@ -1,17 +1,8 @@
 import { formatBytes, SlotwiseError } from '../../base/index.js'
 import { Board } from '../board/board.js'
-import {
-  AGENTS_FILE,
-  type BoardFile,
-  FOLDERS,
-  MAX_FILE_BYTES,
-  notAFile,
-  ORG_FILE,
-  VERSION_FILE,
-} from '../board/files.js'
+import { BOARD_PATHS, type BoardFile, MAX_FILE_BYTES, notAFile } from '../board/files.js'
 import { listTree, readBlobs, type TreeEntry } from './objects.js'
 
-const PATHS = [VERSION_FILE, AGENTS_FILE, ORG_FILE, ...Object.values(FOLDERS)]
 const keyOf = ({ blob, path }: TreeEntry): string => blob + path
 
 /** Reads the board of a commit. From one commit to the next, only changed files are read and parsed. */
@@ -25,7 +16,7 @@ export class Snapshots {
     if (commit === undefined) return new Board(new Map())
     if (this.#last?.commit === commit) return this.#last.board
     const known = this.#files
-    const entries = await listTree(this.root, commit, PATHS)
+    const entries = await listTree(this.root, commit, BOARD_PATHS)
     const fresh = entries.filter((entry) => !known.has(keyOf(entry)) && entry.isFile && entry.size <= MAX_FILE_BYTES)
     const blobs = await readBlobs(
       this.root,

@@ -1,6 +1,6 @@
 import { existsSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import { describe, expect, it, vi } from 'vitest'
+import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { scratch, writeFiles } from '../../../test/support/scratch.js'
 import { loadProject } from '../../project/index.js'
 import { openBoard, validateBoard } from '../index.js'
@@ -9,6 +9,11 @@ import { job, PROJECT } from './project.fixture.js'
 
 const PATIENT = { timeout: 60_000, interval: 20 }
 const verdicts = ({ attempts }) => attempts.map(({ task, verdict }) => `${task} ${verdict}`)
+
+function setClock(now) {
+  vi.setSystemTime(now)
+  onTestFinished(() => void vi.useRealTimers())
+}
 
 async function solo(files) {
   const directory = repository({ ...PROJECT, ...files })
@@ -206,11 +211,25 @@ describe('a deliverable', () => {
 
 describe('a claim', () => {
   it('is renewed for as long as the work runs', async () => {
-    const { hub, report, release } = await midTask({ leaseMs: 4500 })
-    await vi.waitUntil(() => hub.subjects().includes('ann: renew T-1'), PATIENT)
+    // The clock is moved by hand, so that no machine is too slow for the lease.
+    const start = Date.now()
+    setClock(start)
+    const { hub, report, release } = await midTask({ leaseMs: 1000 })
+    setClock(start + 900)
+    const leaseEnd = () => Date.parse(hub.file('runs/T-1-1.json').slotwise.lease_until)
+    await vi.waitUntil(() => leaseEnd() === start + 1900, { ...PATIENT, interval: 150 })
+    setClock(start + 1100)
     expect(verdicts(await (await hub.member('bob')).board.work({ mode: 'once' }))).toEqual([])
     release()
     expect(verdicts(await report)).toEqual(['T-1 completed'])
+  })
+
+  it('is over for a worker that wakes after it has lapsed, which commits nothing', async () => {
+    const { hub, report, release } = await midTask()
+    setClock(Date.parse(hub.file('runs/T-1-1.json').slotwise.lease_until) + 1)
+    release()
+    expect((await report).attempts).toMatchObject([{ verdict: 'lost', note: expect.stringContaining('lapsed at') }])
+    expect(hub.subjects()).toEqual(['ann: checkout T-1'])
   })
 
   it('ends when a person cancels the task, and its result is not committed', async () => {

@@ -1,60 +1,17 @@
 import { randomUUID } from 'node:crypto'
-import { z } from 'zod'
 import { diagnosticsOf, messageOf, parseShape, systemCodeOf } from '../../base/index.js'
-import type { Budget } from '../../orchestration/index.js'
 import type { Project } from '../../project/index.js'
 import type { Board } from '../board/board.js'
 import { inboxOf } from '../board/mail.js'
-import type { Outcome } from '../changes/change.js'
 import { type Claim, claim } from '../changes/claims.js'
 import { Draft } from '../changes/draft.js'
 import { isAssigned } from '../changes/tasks.js'
-import { isUnsent, type Planner, type Publisher, type Receipt } from '../git/publisher.js'
-import type { GnapAgent, GnapMessage } from '../schema.js'
+import { type Decider, isUnsent, type Publisher } from '../git/publisher.js'
 import { offers, type Prospect, prospectsOf } from './choose.js'
 import type { Job } from './execute.js'
 import { Lease, pause } from './lease.js'
+import { type Attempt, type Limits, LimitsSchema, type WorkOptions, type WorkReport, YEAR_MS } from './options.js'
 import type { ProjectLoader } from './project-source.js'
-
-export interface WorkOptions {
-  /** `once`: one heartbeat, so one task at most. `drain`: until none of its tasks is open. `loop` unless set. */
-  mode?: 'once' | 'drain' | 'loop'
-  /** How long a claim outlives its last renewal. Three heartbeats unless set, and at least 30 s. */
-  leaseMs?: number
-  /** The sleep when there is nothing to do. The agent's `heartbeat_sec` unless set. */
-  intervalMs?: number
-  /** Failed or lapsed runs in a row, after which a task is blocked. 3 unless set. */
-  maxAttempts?: number
-  /** For each run. */
-  budget?: Budget
-  /** Marks messages as read once they have been given to `onEvent`. */
-  markRead?: boolean
-  /** Stops the worker, which gives back the task that it has. */
-  signal?: AbortSignal
-  onEvent?: (event: WorkEvent) => void
-}
-
-export interface Attempt {
-  task: string
-  run: string
-  /** `lost`: the claim was over, so nothing was committed. */
-  verdict: Outcome['verdict'] | 'lost'
-  /** The result in words, or what went wrong. */
-  note?: string
-  receipt?: Receipt
-}
-
-export type WorkEvent =
-  | { type: 'message'; message: GnapMessage }
-  | { type: 'claimed'; task: string; run: string }
-  | ({ type: 'ended' } & Attempt)
-
-export interface WorkReport {
-  agent: string
-  /** Of the agent, when the worker last looked. */
-  status?: GnapAgent['status']
-  attempts: Attempt[]
-}
 
 interface Taken extends Claim, Pick<Job, 'work' | 'commit' | 'heldRun'> {
   task: string
@@ -65,19 +22,10 @@ interface Taken extends Claim, Pick<Job, 'work' | 'commit' | 'heldRun'> {
 const DEFAULT_HEARTBEAT_SEC = 300
 const SHORTEST_DEFAULT_LEASE_MS = 30_000
 const DRAIN_POLL_MS = 1000
-const YEAR_MS = 365 * 86_400_000
-
-const LimitsSchema = z.object({
-  mode: z.enum(['once', 'drain', 'loop']).default('loop'),
-  leaseMs: z.number().min(1000).max(YEAR_MS).optional(),
-  intervalMs: z.number().min(10).optional(),
-  maxAttempts: z.int().min(1).default(3),
-  budget: z.object({ tokens: z.number().min(0).optional(), costUsd: z.number().min(0).optional() }).optional(),
-})
 
 /** The heartbeat loop of one agent. */
 export class Worker {
-  readonly #limits: z.infer<typeof LimitsSchema>
+  readonly #limits: Limits
   readonly #report: WorkReport
   readonly #shown = new Set<string>()
   /** Tasks that have just failed here wait for the next heartbeat. */
@@ -139,7 +87,7 @@ export class Worker {
     for (;;) {
       let next: Prospect | undefined
       let taken: Taken | undefined
-      const plan: Planner = (board, { commit = '' }) => {
+      const plan: Decider = (board, { commit = '' }) => {
         const at = Date.now()
         this.#look(this.publisher.requireBoard(board))
         next = this.#prospects.find(({ task, from }) => from < at && !this.#resting.has(task.value.id))

@@ -6,8 +6,8 @@ import {
   amount,
   type BoardFlags,
   change,
+  commaList,
   library,
-  list,
   oneOf,
   read,
   reading,
@@ -43,7 +43,11 @@ export function registerAgents(gnap: Command, terminal: Terminal): void {
     .option('--runtime <name>', 'what it runs on')
     .option('--reports-to <agent>', 'its manager')
     .option('--heartbeat <seconds>', 'the time between two looks at the board; 300 unless set', amount)
-    .option('--capability <tags>', 'what it can do: free tags, or ids of agents and pipelines; may be repeated', list)
+    .option(
+      '--capability <tags>',
+      'what it can do: free tags, or ids of agents and pipelines; may be repeated',
+      commaList,
+    )
     .action(async (id: string, flags: AddFlags) => {
       const { name, role, runtime, reportsTo: reports_to, heartbeat: heartbeat_sec, capability: capabilities } = flags
       const type = oneOf((await library()).AGENT_TYPES, flags.type, 'type')

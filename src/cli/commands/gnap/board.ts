@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { counted } from '../../../base/index.js'
+import { counted, shorten } from '../../../base/index.js'
 import type { BoardSummary } from '../../../gnap/index.js'
 import { renderTable } from '../../render.js'
 import type { Terminal } from '../../terminal.js'
@@ -74,8 +74,7 @@ function renderBoard({ tasks, agents, states, total }: BoardSummary, perState: n
       const isLapsed = task.claim && Date.parse(task.claim.until) < Date.now()
       const who = task.claim ? `${task.claim.agent}${isLapsed ? ' (lapsed)' : ''}` : task.assigned_to.join(', ')
       const title = task.blocked_reason ? `${task.title} — ${task.blocked_reason}` : task.title
-      const short = title.length > TITLE_WIDTH ? `${title.slice(0, TITLE_WIDTH - 1)}…` : title
-      return [state, task.id, String(task.priority ?? ''), short, who, ...spentCells(task.spent)]
+      return [state, task.id, String(task.priority ?? ''), shorten(title, TITLE_WIDTH), who, ...spentCells(task.spent)]
     })
     return group.length > perState ? [...shown, [state, '', '', `and ${group.length - perState} more`]] : shown
   })

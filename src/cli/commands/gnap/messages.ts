@@ -2,7 +2,7 @@ import type { Command } from 'commander'
 import type { GnapMessage } from '../../../gnap/index.js'
 import { printable } from '../../render.js'
 import type { Terminal } from '../../terminal.js'
-import { acting, type BoardFlags, change, library, list, oneOf, open, read, reading } from './shared.js'
+import { acting, type BoardFlags, change, commaList, library, oneOf, open, read, reading } from './shared.js'
 
 interface SendFlags extends BoardFlags {
   to?: string[]
@@ -26,7 +26,7 @@ export function registerMessages(gnap: Command, terminal: Terminal): void {
   acting(message, 'send')
     .description('send a message')
     .argument('<text>')
-    .option('--to <agents>', 'the recipients; * for everyone', list)
+    .option('--to <agents>', 'the recipients; * for everyone', commaList)
     .option('--type <type>', 'directive, status, request, info or alert')
     .option('--channel <name>', 'a topic')
     .option('--thread <message>', 'the message that it answers, whose people it goes to unless --to is set')

@@ -62,8 +62,8 @@ export function describeReceipt({ status, subject = '' }: Receipt): string {
   return status === 'unchanged' ? 'Nothing to change.' : `${printable(subject)} (${status})`
 }
 
-/** For a flag that may be repeated, or hold several ids with commas between them. */
-export function list(value: string, earlier: string[] = []): string[] {
+/** For a flag that may be repeated, or hold several values with commas between. A tag or an id may hold spaces. */
+export function commaList(value: string, earlier: string[] = []): string[] {
   return [
     ...earlier,
     ...value

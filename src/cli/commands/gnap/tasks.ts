@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { getOwn, parseYaml, SlotwiseError, setOwn } from '../../../base/index.js'
+import { getOwn, SlotwiseError, setOwn } from '../../../base/index.js'
 import type { GnapRun, GnapTask, TaskWork } from '../../../gnap/index.js'
 import { collect } from '../../flags.js'
 import { printable, renderTable } from '../../render.js'
@@ -9,8 +9,8 @@ import {
   amount,
   type BoardFlags,
   change,
+  commaList,
   library,
-  list,
   oneOf,
   open,
   read,
@@ -45,25 +45,26 @@ export function registerTasks(gnap: Command, terminal: Terminal): void {
   acting(task, 'create')
     .description('add a task')
     .argument('<title>')
-    .option('--assign <agents>', 'who may take it; * for anyone', list)
+    .option('--assign <agents>', 'who may take it; * for anyone', commaList)
     .option('--desc <text>', 'a description')
     .option('--state <state>', 'backlog or ready; ready where it is assigned, unless set')
     .option('--priority <number>', '0 is the most urgent', amount)
     .option('--due <date>', 'in ISO 8601')
     .option('--parent <task>', 'the task that it is part of')
     .option('--reviewer <agent>', 'who approves the result')
-    .option('--tag <tags>', 'labels; may be repeated', list)
+    .option('--tag <tags>', 'labels; may be repeated', commaList)
     .option('--run <pipeline|agent>', 'what a worker runs for it')
     .option('-i, --input <name=path>', 'a path from the root of the repository; may be repeated', collect)
     .option('--params <json>', 'the params of an agent that is run on its own')
     .option('--deliverable <type>', 'the type that its result must have')
     .option('--id <id>', 'in place of the next number')
     .option('--prefix <letters>', 'what the number follows, as FA in FA-7')
-    .action((title: string, flags: CreateFlags) => {
+    .action(async (title: string, flags: CreateFlags) => {
       const { id, prefix, desc, assign: assigned_to, priority, due, parent, reviewer, tag: tags } = flags
       const state = flags.state === undefined ? undefined : oneOf(['backlog', 'ready'], flags.state, 'first state')
       const fields = { id, prefix, title, desc, assigned_to, state, priority, due, parent, reviewer, tags }
-      return change(terminal, flags, (board) => board.createTask({ ...fields, slotwise: workOf(flags) }))
+      const slotwise = await workOf(flags)
+      await change(terminal, flags, (board) => board.createTask({ ...fields, slotwise }))
     })
 
   reading(task.command('show'))
@@ -93,7 +94,7 @@ export function registerTasks(gnap: Command, terminal: Terminal): void {
     .argument('[agents...]', 'none takes it from everyone')
     .option('--add', 'keep those who have it now')
     .action((id: string, agents: string[], flags: BoardFlags & { add?: boolean }) =>
-      change(terminal, flags, (board) => board.assignTask(id, list(agents.join()), flags)),
+      change(terminal, flags, (board) => board.assignTask(id, commaList(agents.join()), flags)),
     )
 
   onTask('claim', 'take a ready task; of several who try, one wins').action((id: string, flags: BoardFlags) =>
@@ -128,7 +129,7 @@ export function registerTasks(gnap: Command, terminal: Terminal): void {
     )
 }
 
-function workOf({ run, input, params, deliverable }: CreateFlags): TaskWork | undefined {
+async function workOf({ run, input, params, deliverable }: CreateFlags): Promise<TaskWork | undefined> {
   if (!run && (input || params)) throw new SlotwiseError('usage/arguments', '--input and --params need --run.')
   const inputs: Record<string, string | string[]> = {}
   for (const text of input ?? []) {
@@ -138,7 +139,7 @@ function workOf({ run, input, params, deliverable }: CreateFlags): TaskWork | un
     const earlier = getOwn(inputs, name)
     setOwn(inputs, name, earlier ? [earlier, path].flat() : path)
   }
-  const constants = params && parseYaml(params, { file: '--params' }).value
+  const constants = params && (await import('../../inputs.js')).readParams(params)
   return run || deliverable ? { run, inputs: input && inputs, params: constants, deliverable } : undefined
 }
 
