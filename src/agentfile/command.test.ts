@@ -6,13 +6,15 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { parse as parseToml } from 'smol-toml'
 import { expect, it, onTestFinished } from 'vitest'
 import { parse } from 'yaml'
-import { CLI } from '../../test/support/cli.js'
+import { CLI, COMMAND } from '../../test/support/cli.js'
 import { scratch } from '../../test/support/scratch.js'
 import { agentfile, codesOf, garden } from './garden.fixture.js'
 import { initAgentfile } from './index.js'
 
 function slotwise({ root }, ...args) {
-  const { status, stdout } = spawnSync(process.execPath, [CLI, '-C', root, 'agentfile', ...args], { encoding: 'utf8' })
+  const { status, stdout } = spawnSync(process.execPath, [...COMMAND, '-C', root, 'agentfile', ...args], {
+    encoding: 'utf8',
+  })
   return { status, stdout }
 }
 
@@ -75,6 +77,15 @@ it('keeps or reports every field of an exported agent, removes only its own stal
 
   project.write({ '.cursor/agents/roses.md': 'Edited' })
   expect((await project.update({ check: true })).ok).toBe(false)
+})
+
+it('takes the subagent that an agent was imported from for no drift', async () => {
+  const project = garden({ ...PROJECT, Agentfile: agentfile(['slotwise']), '.claude/agents/leeks.md': 'The original' })
+  await project.apply()
+  expect([(await project.update({ check: true })).ok, project.read('.claude/agents/leeks.md')]).toEqual([
+    true,
+    'The original',
+  ])
 })
 
 it('removes no subagent because a tool is off, or because the project is broken', async () => {

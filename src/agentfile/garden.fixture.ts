@@ -4,7 +4,7 @@ import { stringify } from 'yaml'
 import { scratch, writeFiles } from '../../test/support/scratch.js'
 import { agentfileStatus, doctorAgentfile, updateAgentfile } from './index.js'
 
-export const ALL_TOOLS = ['claude-code', 'codex', 'cursor']
+const ALL_TOOLS = ['claude-code', 'codex', 'cursor']
 
 /** The files of a fragment that has one region, and whatever else `definition` gives it. */
 export function fragment(id, definition = {}, files = {}, folder = id === 'base' ? id : `fragments/${id}`) {

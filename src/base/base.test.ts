@@ -159,3 +159,13 @@ test('a failed atomic write leaves nothing behind', () => {
 test('text is never shortened inside a character', () => {
   expect([shorten('ab😀cd', 4), shorten('ab😀cd', 5), shorten('abcd', 4)]).toEqual(['ab…', 'ab😀…', 'abcd'])
 })
+
+test('text is decoded as it was written, in UTF-8 or UTF-16 with a mark', () => {
+  const text = fc.string({ unit: 'grapheme' }).filter((each) => !/^\uFEFF/.test(each))
+  const property = fc.property(text, (written) => {
+    const wide = Buffer.from(`\uFEFF${written}`, 'utf16le')
+    for (const bytes of [Buffer.from(written), Buffer.from(`\uFEFF${written}`), wide, Buffer.from(wide).swap16()])
+      expect(decodeText(bytes).text).toBe(written)
+  })
+  fc.assert(property, { seed: 1, numRuns: 100 })
+})

@@ -1,5 +1,5 @@
 const FENCED = /^---[ \t]*\n((?:.*?\n)??)(?:---|\.\.\.)[ \t]*(?:\n|$)/s
-const FIRST_KEY = /^\s*(?:[\w-]+|"[^"]*"|'[^']*')[ \t]*:|^\s*\{/
+const FIRST_KEY = /^\s*(?:[\p{L}\p{N}_$.-]+|"[^"]*"|'[^']*')[ \t]*:|^\s*\{/u
 
 /**
  * The two parts of a Markdown text with LF endings, or nothing where it has no front matter: dashes around prose are

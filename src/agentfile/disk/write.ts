@@ -6,6 +6,7 @@ import { MANIFEST_PATH } from './manifest.js'
 import type { Tree } from './tree.js'
 
 const BACKUPS = '.anamnesis/backups'
+const IGNORE_FILE = `${BACKUPS}/.gitignore`
 const BACKUP_NAME = /^\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z$/
 
 /**
@@ -19,6 +20,8 @@ export function writeWithBackup(tree: Tree, writes: readonly FileWrite[], retent
   const replaced = existing.some(({ path }) => path !== MANIFEST_PATH) ? existing : []
   const earlier = replaced.length > 0 ? tree.list(BACKUPS).filter((name) => BACKUP_NAME.test(name)) : []
   const backup = replaced.length > 0 ? `${BACKUPS}/${unusedName(earlier)}` : undefined
+  // They may hold copies of settings that git ignores.
+  if (backup && !tree.kindOf(IGNORE_FILE)) writeFileAtomic(tree.locate(IGNORE_FILE), '*\n')
   for (const { path, before } of replaced) {
     writeFileAtomic(tree.locate(`${backup}/${path}`), before, { mode: tree.modeOf(path) })
   }

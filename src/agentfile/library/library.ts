@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { decodeText, normalizeNewlines, parseShape, parseYaml, SlotwiseError } from '../../base/index.js'
+import { ancestorsOf, decodeText, normalizeNewlines, parseShape, parseYaml, SlotwiseError } from '../../base/index.js'
 import { Tree, tidyPath } from '../disk/tree.js'
 import type { Findings } from '../finding.js'
 import { type FragmentDefinition, FragmentSchema } from './fragment.js'
@@ -23,9 +23,9 @@ export function textIn(library: Tree, path: string): string {
 
 /** The library that ships in the package. It is found from the sources and from the bundle alike. */
 export function ownLibrary(): Tree {
-  for (let folder = fileURLToPath(import.meta.url); folder !== dirname(folder); folder = dirname(folder)) {
-    if (existsSync(join(folder, 'library/fragments/slotwise'))) return new Tree(join(folder, 'library'), 'library')
-  }
+  const folders = ancestorsOf(dirname(fileURLToPath(import.meta.url)))
+  const home = folders.find((folder) => existsSync(join(folder, 'library/fragments/slotwise')))
+  if (home) return new Tree(join(home, 'library'), 'library')
   throw new SlotwiseError('agentfile/library-missing', 'This copy of Slotwise has lost its library/ folder.')
 }
 

@@ -1,5 +1,5 @@
 import { parseDocument, visit } from 'yaml'
-import { getOwn, type PathSegment, preview, SlotwiseError, suggestFrom } from '../../base/index.js'
+import { getOwn, type PathSegment, preview, SlotwiseError, splitFrontMatter, suggestFrom } from '../../base/index.js'
 import type { FragmentEntry } from '../definition/schema.js'
 import type { FindingDetails, Findings } from '../finding.js'
 import type { FragmentDefinition, Param, ParamValue } from './fragment.js'
@@ -65,9 +65,12 @@ export function substitute(text: string, params: Params, syntax: Syntax, file: s
   }
   const plainly = (part: string): string => part.replace(PLACEHOLDER, (_, name: string) => String(valueFor(name)))
   if (syntax === 'yaml') return intoYaml(text, valueFor, file)
-  const [whole, header] = (syntax === 'markdown' && /^---\n([\s\S]*?\n)---(?=\n|$)/.exec(text)) || []
-  if (whole === undefined || header === undefined) return plainly(text)
-  return `---\n${intoYaml(header, valueFor, file)}---${plainly(text.slice(whole.length))}`
+  const parts = syntax === 'markdown' ? splitFrontMatter(text) : undefined
+  if (!parts) return plainly(text)
+  const start = text.indexOf('\n') + 1
+  return (
+    text.slice(0, start) + intoYaml(parts.header, valueFor, file) + plainly(text.slice(start + parts.header.length))
+  )
 }
 
 /** Placeholders become plain words, the YAML is parsed, and the writer then quotes each value as it needs. */

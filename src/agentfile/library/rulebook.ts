@@ -60,10 +60,10 @@ function sectionsOf(text: string): Section[] {
   for (const [index, written] of text.split('\n').entries()) {
     const line = written.trim()
     if (fence) {
-      if (line.startsWith(fence)) fence = undefined
+      if (line.startsWith(fence) && /^(`+|~+)$/.test(line)) fence = undefined
       continue
     }
-    fence = /^(`{3,}|~{3,})/.exec(line)?.[0]
+    fence = /^(`{3,}(?!.*`)|~{3,})/.exec(line)?.[0]
     const id = /^##\s+(.+)/.exec(line)?.[1]
     if (id) sections.push({ id, line: index + 1, fields: new Map() })
     const [, key, value = ''] = /^[-*+]\s+(trigger|suggest|reason):\s*(.*)/.exec(line) ?? []

@@ -1,3 +1,4 @@
+import { inCodeOrder, shorten } from '../../base/index.js'
 import type { Project } from '../../project/index.js'
 import type { AgentConfig } from '../../schema/index.js'
 import { code, oneLine } from '../render/prose.js'
@@ -8,9 +9,7 @@ const MAX_DESCRIPTION = 200
 
 /** A description stays inside its cell, and cannot open a comment or import a file. */
 function cell(text = ''): string {
-  const line = [...oneLine(text)]
-  const short = line.length > MAX_DESCRIPTION ? `${line.slice(0, MAX_DESCRIPTION - 1).join('')}…` : line.join('')
-  return short
+  return shorten(oneLine(text), MAX_DESCRIPTION)
     .replace(/[\\|]/g, '\\$&')
     .replaceAll('<', '&lt;')
     .replace(/(?<=^|\s)@/g, '&#64;')
@@ -21,7 +20,7 @@ const slot = (name: string, types: readonly string[], required = true): string =
 
 function table(title: string, columns: string[], rows: string[][], rest: string): string[] {
   if (rows.length === 0) return []
-  const sorted = rows.toSorted(([a = ''], [b = '']) => (a < b ? -1 : 1))
+  const sorted = rows.toSorted(([a = ''], [b = '']) => inCodeOrder(a, b))
   const lines = [columns, columns.map(() => '---'), ...sorted.slice(0, MAX_ROWS)].map((row) => `| ${row.join(' | ')} |`)
   const more = rows.length > MAX_ROWS ? [`There are ${rows.length - MAX_ROWS} more: ${rest}.`] : []
   return [`### ${title}`, lines.join('\n'), ...more]

@@ -6,7 +6,7 @@ import type { AgentEntry } from '../../pipeline/index.js'
 import type { Project } from '../../project/index.js'
 import { ANY_TYPE, baseTypeOf, type InputSlot, type OutputSlot } from '../../schema/index.js'
 import { type Tree, tidyPath } from '../disk/tree.js'
-import { splitFrontMatter } from '../render/front-matter.js'
+import { markdownParts } from '../render/front-matter.js'
 import type { Subagent } from '../render/pieces.js'
 import { code, fenced, oneLine } from '../render/prose.js'
 
@@ -54,7 +54,7 @@ function promptFields(project: Project, entry: AgentEntry): JsonObject {
   const fields = (entry.config.resources ?? [])
     .filter(({ resourceType }) => resourceType.startsWith('vat:prompt/'))
     .map(({ uri }) => project.resources.get(pathOf(project, entry, uri))?.content)
-    .flatMap((text) => (typeof text === 'string' ? Object.entries(splitFrontMatter(text).fields) : []))
+    .flatMap((text) => (typeof text === 'string' ? Object.entries(markdownParts(text).fields) : []))
   return Object.fromEntries(fields.filter(([key]) => key !== 'resourceType'))
 }
 

@@ -1,4 +1,11 @@
-import { formatYaml, isJsonObject, type JsonObject, parseYaml } from '../../base/index.js'
+import {
+  formatYaml,
+  isJsonObject,
+  type JsonObject,
+  parseYaml,
+  readFrontMatter,
+  splitFrontMatter,
+} from '../../base/index.js'
 
 interface MarkdownParts {
   fields: JsonObject
@@ -6,36 +13,21 @@ interface MarkdownParts {
   body: string
 }
 
-export function splitFrontMatter(text: string): MarkdownParts {
-  const [whole = '', header = ''] = /^---[ \t]*\n((?:[\s\S]*?\n)??)---[ \t]*(?:\n|$)/.exec(text) ?? []
-  const fields = fieldsOf(header)
-  return fields ? { fields, body: text.slice(whole.length).trim() } : { fields: {}, body: text.trim() }
+export function markdownParts(text: string): MarkdownParts {
+  const { header, body = text } = splitFrontMatter(text) ?? {}
+  return { fields: header === undefined ? {} : fieldsOf(header, text), body: body.trim() }
 }
 
-export function joinFrontMatter({ fields, body }: MarkdownParts): string {
+export function formatMarkdown({ fields, body }: MarkdownParts): string {
   return `---\n${formatYaml(fields)}---\n\n${body}\n`
 }
 
-/** Undefined where the dashes were horizontal rules around prose. */
-function fieldsOf(header: string): JsonObject | undefined {
+function fieldsOf(header: string, text: string): JsonObject {
   try {
-    const value = parseYaml(header).value ?? {}
-    return isJsonObject(value) ? value : undefined
+    const { value } = parseYaml(header)
+    return isJsonObject(value) ? value : {}
   } catch {
-    // People leave colons and stars unquoted, and the tools accept that, so each field is read on its own.
-    const entries = header.split(/\n(?=[\w-]+:)/).flatMap((field) => {
-      const [, key, written = ''] = /^([\w-]+):([\s\S]*)/m.exec(field) ?? []
-      return key === undefined ? [] : Object.entries(strictly(field) ?? { [key]: written.trim() })
-    })
-    return entries.length > 0 ? Object.fromEntries(entries) : undefined
-  }
-}
-
-function strictly(field: string): JsonObject | undefined {
-  try {
-    const { value } = parseYaml(field)
-    return isJsonObject(value) ? value : undefined
-  } catch {
-    return undefined
+    // People leave colons and stars unquoted, and the tools accept that, so it is nothing to warn of.
+    return readFrontMatter(text, '', '').fields ?? {}
   }
 }

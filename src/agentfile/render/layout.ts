@@ -25,6 +25,9 @@ const GATED = [...Object.values(toolFolders), ...Object.values(SUBAGENT_FOLDERS)
 
 export const isUnder = (folder: string, path: string): boolean => path.startsWith(`${folder}/`)
 
+export const isSubagent = (path: string): boolean =>
+  Object.values(SUBAGENT_FOLDERS).some((folder) => isUnder(folder, path))
+
 /** Whether a tool runs or acts on what is at this path, so that writing it needs `--allow-exec-adapters`. */
 export function isGated(path: string): boolean {
   return GATED.some((folder) => isUnder(folder, path.toLowerCase()))

@@ -7,7 +7,7 @@ import type { Capability } from '../library/fragment.js'
 import { textIn } from '../library/library.js'
 import { type Syntax, substitute } from '../library/params.js'
 import type { Installed } from '../library/resolve.js'
-import { splitFrontMatter } from './front-matter.js'
+import { markdownParts } from './front-matter.js'
 
 /** A slash command or a skill. */
 export interface Procedure {
@@ -98,7 +98,7 @@ export function loadPiece(capability: Capability, { fragment, params }: Installe
       return { type: 'hook', fileName, event, matcher, script: read('script'), sideEffects: capability.side_effects }
     }
     case 'subagent': {
-      const { fields, body } = splitFrontMatter(read('markdown'))
+      const { fields, body } = markdownParts(read('markdown'))
       return { type: 'subagent', name: capability.name, fields, prompt: body }
     }
   }

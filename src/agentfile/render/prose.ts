@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
 import type { Settings } from '../definition/schema.js'
 import type { Canvas } from './canvas.js'
-import { splitFrontMatter } from './front-matter.js'
+import { markdownParts } from './front-matter.js'
 import { FOLDERS } from './layout.js'
 import type { Hook, Procedure } from './pieces.js'
 
@@ -29,7 +29,7 @@ function sideEffectsOf({ sideEffects }: Procedure | Hook): string[] {
 
 export function procedureInWords(procedure: Procedure, canvas: Canvas, tool: string): Instructions {
   const { type, name, text, files } = procedure
-  const { fields, body } = splitFrontMatter(text)
+  const { fields, body } = markdownParts(text)
   const { description, name: _, ...others } = fields
   const lost = [...Object.keys(others), ...files.map(({ path }) => path).filter((path) => path !== 'SKILL.md')]
   canvas.lose(`the ${type} "${name}"`, lost, tool)

@@ -165,6 +165,13 @@ describe("the tools' settings", () => {
     expect(project.snapshot()).toEqual(before)
   })
 
+  it("keep Codex's hooks off where the older key turns them off", async () => {
+    const project = watered({ '.codex/config.toml': '[features]\ncodex_hooks = false\n' })
+    await project.apply()
+    expect(parseToml(project.read('.codex/config.toml')).features).toEqual({ codex_hooks: false })
+    expect(codesOf(await project.doctor())).toContain('setting-differs')
+  })
+
   it('are watched by doctor', async () => {
     const project = watered()
     await project.apply()

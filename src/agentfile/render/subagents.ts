@@ -2,7 +2,7 @@ import { stringify as formatToml } from 'smol-toml'
 import { isJsonObject, type JsonObject } from '../../base/index.js'
 import { TOOLS, type Tool } from '../definition/schema.js'
 import type { Canvas } from './canvas.js'
-import { joinFrontMatter } from './front-matter.js'
+import { formatMarkdown } from './front-matter.js'
 import { SUBAGENT_FOLDERS } from './layout.js'
 import type { Subagent } from './pieces.js'
 import { oneLine } from './prose.js'
@@ -31,7 +31,7 @@ export function renderSubagent({ name, fields, prompt }: Subagent, tool: Tool, c
   }
   const path = `${SUBAGENT_FOLDERS[tool]}/${name}`
   if (tool === 'codex') canvas.file(`${path}.toml`, codexAgent(kept, prompt))
-  else canvas.file(`${path}.md`, joinFrontMatter({ fields: kept, body: prompt }))
+  else canvas.file(`${path}.md`, formatMarkdown({ fields: kept, body: prompt }))
 }
 
 /** The prompt keeps its lines, so that a change to it reads well in a diff. */

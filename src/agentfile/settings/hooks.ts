@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
-import { dirname, join } from 'node:path'
-import { type PathSegment, portablePath, valueAt } from '../../base/index.js'
+import { join } from 'node:path'
+import { ancestorsOf, type PathSegment, portablePath, valueAt } from '../../base/index.js'
 import { readSetting, writeSetting } from './json.js'
 import type { Registration } from './registration.js'
 
@@ -23,10 +23,8 @@ export function codexHook(wrapper: string, event: string, matcher: string | unde
 }
 
 function prefixInRepository(root: string): string {
-  for (let folder = root; folder !== dirname(folder); folder = dirname(folder)) {
-    if (existsSync(join(folder, '.git'))) return folder === root ? '' : `${portablePath(folder, root)}/`
-  }
-  return ''
+  const top = ancestorsOf(root).find((folder) => existsSync(join(folder, '.git'))) ?? root
+  return top === root ? '' : `${portablePath(top, root)}/`
 }
 
 const listAt = (value: unknown, key: string): unknown[] => {

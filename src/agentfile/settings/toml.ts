@@ -50,15 +50,19 @@ export const CODEX_HOOKS_FEATURE: Registration = {
   path: CODEX_CONFIG,
   name: 'features.hooks = true',
   stateIn(text) {
-    const value = readToml(text, ['features', 'hooks'])
+    // Codex still honours the older name.
+    const value = readToml(text, ['features', 'hooks']) ?? readToml(text, ['features', 'codex_hooks'])
     return value === undefined ? 'absent' : value === true ? 'present' : 'different'
   },
   addTo(text) {
     const newline = newlineOf(text)
+    // One of these may stand inside a long string.
+    const headers = [...text.matchAll(/^[ \t]*\[[ \t]*["']?features["']?[ \t]*\].*/gm)]
+    const ends = headers.map((header) => header.index + header[0].length)
     return firstThatSets(
       ['features', 'hooks'],
       [
-        text.replace(/^[ \t]*\[[ \t]*["']?features["']?[ \t]*\].*/m, `$&${newline}hooks = true`),
+        ...ends.map((end) => `${text.slice(0, end)}${newline}hooks = true${text.slice(end)}`),
         withTable(text, { features: { hooks: true } }),
         `features.hooks = true${newline}${text}`,
       ],

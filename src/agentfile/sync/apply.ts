@@ -1,6 +1,4 @@
-import { appendFileSync, mkdirSync } from 'node:fs'
-import { dirname } from 'node:path'
-import { writeFailure } from '../../base/index.js'
+import { appendJsonLine } from '../../base/index.js'
 import { settingsOf } from '../definition/schema.js'
 import type { FileWrite } from '../disk/draft.js'
 import { MANIFEST_PATH } from '../disk/manifest.js'
@@ -48,11 +46,6 @@ export function applyWrites(
     project: { name: agentfile.project.name },
     summary: { files: writes.length, backup },
   }
-  try {
-    mkdirSync(dirname(log), { recursive: true })
-    appendFileSync(log, `${JSON.stringify(record)}\n`)
-  } catch (thrown) {
-    throw writeFailure(log, thrown)
-  }
+  appendJsonLine(log, record)
   return { applied: true, backup }
 }

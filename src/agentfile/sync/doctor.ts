@@ -1,14 +1,13 @@
 import { SlotwiseError } from '../../base/index.js'
-import { DEFAULT_SETTINGS, settingsOf, type Tool } from '../definition/schema.js'
 import { nameOf } from '../disk/manifest.js'
-import { type Tree, tidyPath } from '../disk/tree.js'
 import { PRE_COMMIT } from '../render/layout.js'
+import { checkSettings } from './check-settings.js'
 import { findLeftovers, isRemovable, leftoverServers } from './leftovers.js'
 import { type AgentfileOptions, ManagedProject } from './open.js'
 import { type Plan, planFor } from './plan.js'
 import { Reconciler } from './reconcile.js'
 import { clearLeftovers, type Repair } from './repair.js'
-import { type EntryStatus, type StatusResult, statusOf } from './status.js'
+import { type EntryStatus, statusOf } from './status.js'
 
 export interface DoctorOptions extends AgentfileOptions {
   /** First removes, after a backup, the outputs that nothing renders any more and nobody has edited. */
@@ -20,8 +19,6 @@ export interface DoctorResult extends Repair {
 }
 
 const UPDATE = 'slotwise agentfile update --apply'
-/** The default of Codex's `project_doc_max_bytes`. */
-const CODEX_READS_BYTES = 32 * 1024
 
 /** Every check of the Agentfile, the library, the manifest and the tools' settings. */
 export async function doctorAgentfile(options: DoctorOptions = {}): Promise<DoctorResult> {
@@ -40,7 +37,7 @@ export async function doctorAgentfile(options: DoctorOptions = {}): Promise<Doct
   const { entries, scopes } = statusOf(project)
   for (const entry of entries) if (!leftovers.has(nameOf(entry))) reportEntry(project, entry)
   if (plan) reportPending(project, plan)
-  reportSettings(project, scopes)
+  checkSettings(project, scopes)
   const { findings } = project
   findings.include(repair?.diagnostics.filter(({ severity }) => severity === 'error') ?? [])
   return { applied: false, repaired: [], ...repair, ok: !findings.failed, diagnostics: findings.all }
@@ -113,33 +110,4 @@ function reportPending(project: ManagedProject, { manifest, rendering }: Plan): 
     const severity = blocked.some(({ drift }) => drift) ? 'warning' : 'info'
     findings.add(severity, 'update-blocked', `Outputs that wait for permission: ${blocked.length}.`, { hint: allowed })
   }
-}
-
-function reportSettings({ loaded, tree, findings }: ManagedProject, scopes: StatusResult['scopes']): void {
-  const { ontology_file, agents_md_path, commit_on_apply } = settingsOf(loaded.agentfile)
-  const at = (key: string): ReturnType<typeof loaded.locate> => loaded.locate(['settings', key])
-  if (commit_on_apply) findings.add('info', 'setting-reserved', 'commit_on_apply has no effect.', at('commit_on_apply'))
-  if (!tree.contains(ontology_file)) {
-    findings.add('error', 'path-invalid', `${ontology_file} leads outside the project.`, at('ontology_file'))
-  } else if (ontology_file !== DEFAULT_SETTINGS.ontology_file && !tree.kindOf(ontology_file)) {
-    findings.add('warning', 'ontology-file-missing', `There is no ${ontology_file}.`, at('ontology_file'))
-  }
-  const using = (tool: Tool): typeof scopes => scopes.filter(({ tools }) => tools.includes(tool))
-  const deaf = (['codex', 'cursor'] as const).filter((tool) => using(tool).length > 0)
-  if (deaf.length > 0 && !isSameFile(tree, agents_md_path, DEFAULT_SETTINGS.agents_md_path)) {
-    const message = `${agents_md_path} is not where ${deaf.join(' and ')} would look for the project's instructions.`
-    findings.add('info', 'memory-not-read', message, { ...at('agents_md_path'), hint: 'Link AGENTS.md to it.' })
-  }
-  for (const target of using('codex').map(({ path }) => tidyPath(path, agents_md_path))) {
-    if (!tree.contains(target) || tree.kindOf(target) !== 'file') continue
-    if ((findings.attempt('target-unreadable', () => tree.require(target).length) ?? 0) <= CODEX_READS_BYTES) continue
-    findings.add('warning', 'memory-too-long', `${target} is over 32 KB, where Codex stops reading by default.`, {
-      target,
-      hint: 'Raise project_doc_max_bytes in .codex/config.toml, or turn fragments off for codex.',
-    })
-  }
-}
-
-function isSameFile(tree: Tree, one: string, other: string): boolean {
-  return tree.contains(one) && tree.contains(other) && tree.locate(one) === tree.locate(other)
 }

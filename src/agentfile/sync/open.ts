@@ -1,4 +1,4 @@
-import { discoverAgentfile, type LoadedAgentfile, loadAgentfile } from '../definition/discover.js'
+import { type LoadedAgentfile, loadAgentfile } from '../definition/discover.js'
 import { Draft } from '../disk/draft.js'
 import { hasHash, Manifest, nameOf, type Target, type Tracked } from '../disk/manifest.js'
 import { Tree } from '../disk/tree.js'
@@ -38,7 +38,7 @@ export class ManagedProject {
 
   static open({ root = '.', library }: AgentfileOptions): ManagedProject {
     const tree = new Tree(root, 'project')
-    const loaded = loadAgentfile(tree, discoverAgentfile(tree))
+    const loaded = loadAgentfile(tree)
     const findings = new Findings()
     return new ManagedProject(new Draft(tree), loaded, new Library(library, findings), findings)
   }

@@ -1,7 +1,7 @@
 import { type Content, hasHash, hashOf, type Manifest, nameOf } from '../disk/manifest.js'
 import { isPlainText, newlineOf, withNewline } from '../disk/text-file.js'
 import type { Output, Rendering } from '../render/canvas.js'
-import { isGated, PRE_COMMIT } from '../render/layout.js'
+import { isGated, isSubagent, PRE_COMMIT } from '../render/layout.js'
 import { type Change, kindOf } from './change.js'
 import type { ManagedProject } from './open.js'
 
@@ -70,6 +70,8 @@ export class Reconciler {
     const isExcused =
       path === PRE_COMMIT ||
       (action === 'user-modified' && this.project.isUserOwned(output)) ||
+      // An agent that was imported from a subagent has that file's name.
+      (verdict.reason === 'not ours' && isSubagent(path)) ||
       (action === 'blocked' && !this.#hasOptedIn)
     const drift = action !== 'noop' && !isExcused
     return { target: kindOf(output), path, regionId, fragmentId: fragment.id, ...verdict, drift }

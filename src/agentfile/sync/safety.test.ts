@@ -113,6 +113,28 @@ it('says where a tool would not find the instructions, until a link leads it the
   expect(codesOf(await project.doctor())).toEqual([])
 })
 
+it('says where Codex stops reading, which is for the files of all folders above together', async () => {
+  const scopes = [{ path: '.' }, { path: 'shed', extends: '.' }]
+  const long = 'x'.repeat(20_000)
+  const Agentfile = agentfile(['watering'], { project: { name: 'x', scopes } })
+  const project = garden({ Agentfile, 'AGENTS.md': long, 'shed/AGENTS.md': long })
+  const found = async () =>
+    (await project.doctor()).diagnostics.filter(({ code }) => /memory/.test(code)).map(({ message }) => message)
+  expect(await found()).toEqual([expect.stringMatching(/^shed\/AGENTS.md, with the instructions above it, is over 32/)])
+  project.write({ '.codex/config.toml': 'project_doc_max_bytes = 65536' })
+  expect(await found()).toEqual([])
+  project.write({ 'AGENTS.override.md': 'Mine' })
+  expect(await found()).toEqual(['Codex reads AGENTS.override.md in place of AGENTS.md.'])
+})
+
+it('gives a fix for drift that works: an update leaves an edit alone', async () => {
+  const project = garden({ Agentfile: agentfile(['watering']) })
+  await project.apply()
+  project.write({ '.claude/commands/water.md': 'Mine' })
+  const [{ hint }] = (await project.update({ check: true })).diagnostics
+  expect(hint).toMatch(/^List .*--restore \.claude\/commands\/water\.md/)
+})
+
 it('takes a CRLF checkout of the project or the library for no edit, and keeps it CRLF', async () => {
   const project = await installed({ 'AGENTS.md': '# Mine\n' })
   const crlf = (files) =>
@@ -139,7 +161,8 @@ it.each([
     project.publish({ [MEMORY]: `Round ${round}` })
     await project.apply()
   }
-  const [mine, ...backups] = readdirSync(project.path('.anamnesis/backups')).sort()
+  const [ignore, mine, ...backups] = readdirSync(project.path('.anamnesis/backups')).sort()
+  expect([ignore, project.read('.anamnesis/backups/.gitignore')]).toEqual(['.gitignore', '*\n'])
   expect([mine, backups.length]).toEqual(['1-mine', kept])
   expect(project.read(`.anamnesis/backups/${backups.at(-1)}/AGENTS.md`)).toContain('Round 3')
 })

@@ -1,4 +1,4 @@
-import { SlotwiseError, suggestFrom } from '../../base/index.js'
+import { counted, SlotwiseError, suggestFrom } from '../../base/index.js'
 import { diffOf } from '../disk/diff.js'
 import { MANIFEST_PATH, nameOf } from '../disk/manifest.js'
 import type { Finding } from '../finding.js'
@@ -109,14 +109,16 @@ function clearStale(project: ManagedProject, plan: Plan, { allowExecAdapters }: 
 }
 
 function reportDrift({ findings, loaded }: ManagedProject, moves: FragmentMove[], changes: Change[]): void {
-  const count = moves.length + changes.filter(({ drift }) => drift).length
+  const drifted = changes.filter(({ drift }) => drift)
+  const count = moves.length + drifted.length
   if (count === 0) return
-  findings.add(
-    'error',
-    'drift',
-    `The project differs from its ${loaded.file} in ${count} ${count === 1 ? 'place' : 'places'}.`,
-    {
-      hint: 'Run "slotwise agentfile update --apply". List edits that you mean to keep under "overrides".',
-    },
-  )
+  const kept = drifted.filter(({ action }) => action === 'user-modified')
+  const flag = drifted.some(({ action }) => action === 'blocked') ? ' --allow-exec-adapters' : ''
+  const hints = [
+    kept.length < count && `Run "slotwise agentfile update --apply${flag}".`,
+    kept[0] && `List your own versions under "overrides", or replace one with "--apply --restore ${nameOf(kept[0])}".`,
+  ]
+  findings.add('error', 'drift', `The project differs from its ${loaded.file} in ${counted(count, 'place')}.`, {
+    hint: hints.filter(Boolean).join(' '),
+  })
 }
