@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import {
+  ancestorsOf,
   formatJson,
   isInside,
   type JsonObject,
@@ -138,8 +139,7 @@ function attempt<T>(read: () => T): T | undefined {
 }
 
 function packageRootOf(start: string): string {
-  for (let folder = start; dirname(folder) !== folder; folder = dirname(folder)) {
-    if (existsSync(join(folder, 'package.json'))) return folder
-  }
+  const root = ancestorsOf(start).find((folder) => existsSync(join(folder, 'package.json')))
+  if (root) return root
   return isInside(process.cwd(), start) ? process.cwd() : start
 }

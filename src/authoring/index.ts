@@ -1,5 +1,6 @@
 export { generateAgentYaml } from './agent-yaml.js'
 export type { AnySchema } from './any-schema.js'
+export { admitNull } from './api-description.js'
 export { computeSchemaChecksum } from './checksum.js'
 export { fitSchemas } from './fit.js'
 export { type JsonSchemaOptions, schemaFromJson } from './from-json.js'
@@ -15,7 +16,6 @@ export {
 export { listSchema } from './list.js'
 export { loadSchemaResource } from './load-resource.js'
 export {
-  MANIFEST_FILE,
   readSchemaManifest,
   type SchemaManifest,
   type SchemaManifestEntry,
@@ -23,6 +23,7 @@ export {
 } from './manifest.js'
 export { type VATResourceMeta, withVATResource } from './resource-meta.js'
 export { generateJsonSchema, type SchemaFileOptions } from './schema-file.js'
+export { readSchemaPart } from './schema-part.js'
 export type * from './type-schema.js'
 export { resolveSchemaUri } from './uri.js'
 export {

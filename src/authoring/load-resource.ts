@@ -1,14 +1,18 @@
-import { isJsonObject, parseJson, parseYaml, readText, SlotwiseError, valueAt } from '../base/index.js'
+import { formatJson, isJsonObject, parseJson, parseYaml, readText, SlotwiseError, valueAt } from '../base/index.js'
 import { DEFAULT_MIME_TYPES, type Resource } from '../schema/index.js'
 import { computeSchemaChecksum, verifyChecksum } from './checksum.js'
 import { storedMetaOf } from './resource-meta.js'
+import { readSchemaPart } from './schema-part.js'
 import { resolveSchemaUri } from './uri.js'
 
-/** Reads a schema file as a resource, and verifies the checksum that it stores. Its `content` is JSON text. */
+/**
+ * Reads a schema file as a resource, and verifies the checksum that it stores. Its `content` is JSON text.
+ * `api.yaml#/components/schemas/Order` gives that part of a file, with all that it refers to.
+ */
 export function loadSchemaResource(uri: string, { root }: { root?: string } = {}): Resource & { content: string } {
-  const path = resolveSchemaUri(uri, root)
-  const text = readText(path)
-  const isYaml = /\.ya?ml$/i.test(path)
+  const part = readSchemaPart(uri, root)
+  const text = part === undefined ? readText(resolveSchemaUri(uri, root)) : formatJson(part)
+  const isYaml = part === undefined && /\.ya?ml$/i.test(uri)
   const { value, locate } = (isYaml ? parseYaml : parseJson)(text, { file: uri })
   if (!isJsonObject(value) && typeof value !== 'boolean') {
     throw new SlotwiseError('schema/invalid', `${uri} is not a JSON Schema, which is an object.`, locate([]))

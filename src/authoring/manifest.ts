@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs'
 import { z } from 'zod'
-import { getOwn, parseShape, readDocument, SlotwiseError, VERSION, valueAt } from '../base/index.js'
+import { getOwn, inCodeOrder, parseShape, readDocument, SlotwiseError, VERSION, valueAt } from '../base/index.js'
 
 export const MANIFEST_FILE = '.schema-manifest.json'
 const FORMAT_VERSION = 1
 
-export const SchemaManifestEntrySchema = z.looseObject({
+const SchemaManifestEntrySchema = z.looseObject({
   source: z.string().optional().describe('The file that defines the schema, from the package root.'),
   output: z.string().describe('The generated file, from the package root.'),
   checksum: z.string(),
@@ -43,7 +43,7 @@ export function manifestOf(entries: ReadonlyMap<string, UndatedEntry>, previous?
   const now = new Date().toISOString().replace(/\.\d+Z$/, 'Z')
   const before = previous?.schemas ?? {}
   const dated = [...entries]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .sort(([a], [b]) => inCodeOrder(a, b))
     .map(([name, { source, output, checksum }]): [string, SchemaManifestEntry] => {
       const old = getOwn(before, name)
       const isSame = old && old.source === source && old.output === output && old.checksum === checksum

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs'
 import { dirname, join, posix, resolve } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
-import { isJsonObject, type Json, portablePath, readDocument, SlotwiseError } from '../base/index.js'
+import { isJsonObject, type Json, portablePath, readDocument, SlotwiseError, valueAt } from '../base/index.js'
+import { isApiDescription, withNullsAdmitted } from './api-description.js'
 import type { JsonSchemaOptions } from './from-json.js'
 import { resolveSchemaUri } from './uri.js'
 
@@ -18,6 +19,7 @@ export class References {
   readonly #folders = new Set<string>()
   /** A schema often has a web address as its `$id`, while its siblings lie beside it on disk. */
   readonly #ids = new Map<string, string>()
+  #hasReadApi = false
 
   constructor(document: Json, options: JsonSchemaOptions, open: Opener) {
     this.#options = options
@@ -38,7 +40,12 @@ export class References {
     const name = uri.startsWith('npm:') ? uri : portablePath(this.#root, path)
     const { value } = readDocument(path, { file: name })
     this.#remember(value, path)
-    return this.#open(value, name)
+    // The files that an OpenAPI document refers to are written in its dialect.
+    this.#hasReadApi ||= isApiDescription(value)
+    return this.#open(
+      this.#hasReadApi && valueAt(value, ['$schema']) === undefined ? withNullsAdmitted(value) : value,
+      name,
+    )
   }
 
   /** Runs a reading of the document, and points what it finds wrong at the file. */

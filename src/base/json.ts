@@ -1,5 +1,6 @@
 import { SlotwiseError } from './error.js'
 import { LIMITS } from './limits.js'
+import { shorten } from './wording.js'
 
 export type Json = null | boolean | number | string | Json[] | JsonObject
 export interface JsonObject {
@@ -156,5 +157,5 @@ export function preview(value: unknown, maxLength = 80): string {
   const text = JSON.stringify(value) ?? String(value)
   // JSON shows a Promise, a Map or a Blob as if it were an empty record.
   if (text === '{}' && !isPlainObject(value)) return kindOf(value)
-  return text.length > maxLength ? `${text.slice(0, maxLength - 1)}…` : text
+  return shorten(text, maxLength)
 }

@@ -3,7 +3,7 @@ import { type Catalog, type Plan, Planner } from '../pipeline/index.js'
 import type { Decision } from './effects/decide.js'
 import type { Environment } from './effects/environment.js'
 import { totalOf } from './run/ledger.js'
-import { assertOptions } from './run/options.js'
+import { assertOptions, misspeltOptionsIn } from './run/options.js'
 import { foldJournal } from './run/recorded.js'
 import { type RunResult, resultOf } from './run/result.js'
 import { newRunId } from './run/run-id.js'
@@ -64,7 +64,7 @@ export class Engine {
       log.append(header)
       const values = new ValueTable(this.catalog, log.content)
       const ignoredParams = plan.diagnostics.filter(({ code }) => code === 'step/unknown-param')
-      const notices: Diagnostic[] = [...ignoredParams, ...(options.notices ?? [])]
+      const notices: Diagnostic[] = [...ignoredParams, ...misspeltOptionsIn(options), ...(options.notices ?? [])]
       const intake = new Intake(values, (notice) => notices.push(notice), secrets)
       const inputs = await intake.take(plan, given)
       log.append({ kind: 'inputs', inputs, values: intake.records, notices: [...notices] })

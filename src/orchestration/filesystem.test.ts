@@ -55,3 +55,21 @@ test.each([[[1]], [[1, 2, 3]]])('a list that was edited to %j is read as it now 
   const { content, quality } = await handOn()
   expect([content, quality]).toEqual([items, undefined])
 })
+
+test('a record that was cut short is replaced by the next run, and a newer one is left alone', async () => {
+  const { orchestrator, edit } = await written(JsonData, { total: 1 })
+  edit('value.json.meta.json', '{ "formatVersion": 1, "ru')
+  await expect(orchestrator.getOutput('make', 'value')).rejects.toThrow(/meta\.json/)
+  await orchestrator.executeAgent('make')
+  expect((await orchestrator.getOutput('make', 'value')).content).toEqual({ total: 1 })
+  edit('value.json.meta.json', '{ "formatVersion": 2, "provenanceRef": "x" }')
+  await expect(orchestrator.executeAgent('make')).rejects.toMatchObject({ code: 'storage/newer-format' })
+})
+
+test("another program's record beside an input is passed over with a warning", async () => {
+  const { orchestrator, edit, handOn } = await written(JsonData, { total: 1 })
+  edit('value.json.meta.json', '{ "quality": { "confidence": 0.2 } }')
+  expect(await handOn()).toMatchObject({ content: { total: 1 } })
+  const { diagnostics } = await orchestrator.resume(orchestrator.runs()[0].runId)
+  expect(diagnostics).toMatchObject([{ code: 'input/skipped', file: expect.stringMatching(/meta\.json$/) }])
+})

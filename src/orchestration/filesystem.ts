@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs'
 import { join, resolve } from 'node:path'
-import { isDirectory, resolveInside, SlotwiseError } from '../base/index.js'
+import { type Diagnostic, isDirectory, resolveInside, SlotwiseError, warningDiagnostic } from '../base/index.js'
 import type { FormatConverter } from '../formats/index.js'
 import { Contract, describeTypes, type Plan, type PlannedSlot } from '../pipeline/index.js'
 import type { AgentData } from '../runtime/index.js'
@@ -40,13 +40,17 @@ export class FilesystemOrchestrator extends Orchestrator {
     return output
   }
 
-  protected override async inputsFor(plan: Plan, instanceId: string | undefined): Promise<Record<string, unknown>> {
+  protected override async inputsFor(
+    plan: Plan,
+    instanceId: string | undefined,
+    notices: Diagnostic[] = [],
+  ): Promise<Record<string, unknown>> {
     const places = [...(instanceId ? [[plan.id, instanceId]] : []), [plan.id], []]
     const folders = places.map((place) => join(this.#directory, 'input', ...place)).filter(isDirectory)
     const inputs: Record<string, unknown> = {}
     for (const slot of plan.inputs.values()) {
       for (const folder of folders)
-        if (!Object.hasOwn(inputs, slot.name)) Object.assign(inputs, await this.#findInput(folder, slot))
+        if (!Object.hasOwn(inputs, slot.name)) Object.assign(inputs, await this.#findInput(folder, slot, notices))
       if (Object.hasOwn(inputs, slot.name) || !slot.required) continue
       const tried = places.map((place) => join(this.#directory, 'input', ...place, `${slot.name}.*`)).join(' or ')
       throw new SlotwiseError(
@@ -67,7 +71,11 @@ export class FilesystemOrchestrator extends Orchestrator {
   }
 
   /** Of several files for one slot, the one in the format that the slot likes best. */
-  async #findInput(folder: string, { name, acceptor }: PlannedSlot): Promise<Record<string, unknown> | undefined> {
+  async #findInput(
+    folder: string,
+    { name, acceptor }: PlannedSlot,
+    notices: Diagnostic[],
+  ): Promise<Record<string, unknown> | undefined> {
     const entries = readdirSync(folder).sort()
     // An output of another agent, copied here with its record, keeps its type and history.
     const recorded = await readOutput(folder, name, this.catalog, this.archive.store)
@@ -90,6 +98,10 @@ export class FilesystemOrchestrator extends Orchestrator {
         `Both ${best} and ${rival} in ${folder} could be the input "${name}".`,
         { hint: 'Remove one.' },
       )
+    }
+    if (entries.includes(best + META)) {
+      const message = `This is not a record that Slotwise wrote, so ${best} is read without it.`
+      notices.push(warningDiagnostic('input/skipped', message, { file: join(folder, best + META) }))
     }
     return best ? { [name]: file(join(folder, best)) } : undefined
   }

@@ -5,7 +5,7 @@ import {
   type OptionalSlots,
   type TypeDefinition,
 } from '../authoring/define/index.js'
-import { parseShape, SlotwiseError } from '../base/index.js'
+import { type Diagnostic, parseShape, SlotwiseError } from '../base/index.js'
 import type { FormatConverter } from '../formats/index.js'
 import { Catalog, type PipelineData, type PipelineDefinition, type Plan } from '../pipeline/index.js'
 import type { AgentData, IAgent } from '../runtime/index.js'
@@ -128,8 +128,9 @@ export abstract class Orchestrator implements AgentOrchestrator {
 
   async executeAgent(agentId: string, instanceId?: string): Promise<void> {
     assertIds(agentId, instanceId)
-    const inputs = await this.inputsFor(this.engine.planner.plan(agentId), instanceId)
-    const result = await this.run(agentId, inputs, { instanceId })
+    const notices: Diagnostic[] = []
+    const inputs = await this.inputsFor(this.engine.planner.plan(agentId), instanceId, notices)
+    const result = await this.run(agentId, inputs, { instanceId, notices })
     if (result.status === 'completed') return this.publish(agentId, instanceId, result)
     const { code = `run/${result.status}`, message = `The run is ${result.status}.`, hint, path } = result.error ?? {}
     throw new SlotwiseError(code, `${agentId} failed: ${message}`, { cause: result.cause, hint, path })
@@ -137,7 +138,12 @@ export abstract class Orchestrator implements AgentOrchestrator {
 
   abstract getOutput(agentId: string, slotName: string, instanceId?: string): Promise<AgentData>
 
-  protected abstract inputsFor(plan: Plan, instanceId: string | undefined): Promise<Record<string, unknown>>
+  /** What is skipped on the way is added to `notices`, and kept with the run. */
+  protected abstract inputsFor(
+    plan: Plan,
+    instanceId: string | undefined,
+    notices?: Diagnostic[],
+  ): Promise<Record<string, unknown>>
 
   protected abstract publish(agentId: string, instanceId: string | undefined, result: RunResult): Promise<void>
 

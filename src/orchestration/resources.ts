@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { resolveSchemaUri, schemaFromJson, type TypeSchema } from '../authoring/index.js'
+import { readSchemaPart, resolveSchemaUri, schemaFromJson, type TypeSchema } from '../authoring/index.js'
 import {
   checksumOf,
   decodeText,
@@ -72,6 +72,8 @@ export class ResourceLoader {
 
   #readSchema(uri: string): TypeSchema {
     const registered = this.registry.get(uri)?.content
+    const part = registered === undefined ? readSchemaPart(uri, this.root) : undefined
+    if (part !== undefined) return schemaFromJson(part, { name: uri })
     const path = registered !== undefined && uri.startsWith('npm:') ? undefined : resolveSchemaUri(uri, this.root)
     const file = path && portablePath(this.root, path)
     if (registered === undefined && !existsSync(path ?? uri)) {

@@ -136,3 +136,36 @@ test('the general types need no registering, and a schema may be named in either
   const format = { mimeType: 'application/json', schema: { schemaUri: 'b.json' } }
   expect(defineType({ id: 'a/b', format }).format.schemaUri).toBe('b.json')
 })
+
+test('a misspelt option of a run is warned of, and one that is like none is left alone', async () => {
+  const { diagnostics } = await run(says('hi'), {}, { budjet: { tokens: 1 }, on: 'memory', requestId: 7 })
+  expect(diagnostics).toMatchObject([{ code: 'usage/unknown-key', hint: 'Did you mean "budget"?' }])
+})
+
+describe('a plain function', () => {
+  const options = { id: 'f', inputs: { text: Text }, outputs: { text: Text } }
+
+  test('may give any kind of promise', async () => {
+    // biome-ignore lint/suspicious/noThenProperty: a library's promise is what is being tried
+    const lazy = (value) => ({ then: (resolve) => setImmediate(resolve, value) })
+    const agent = defineAgent({ ...options, run: ({ text }) => lazy({ text: `${text}!` }) })
+    expect((await run(agent, { text: 'hi' })).outputs.text.content).toBe('hi!')
+  })
+
+  test('is reached through whatever wraps its agent or its context', async () => {
+    const inner = defineAgent({ ...options, run: (inputs) => inputs })
+    const execute = (context) =>
+      inner.execute({ ...context, writeOutput: (slot, text) => context.writeOutput(slot, text.toUpperCase()) })
+    expect((await run({ ...inner, execute }, { text: 'hi' })).outputs.text.content).toBe('HI')
+  })
+
+  test('cannot write once it has returned', async () => {
+    let kept = null
+    const keep = (inputs, context) => {
+      kept = context
+      return inputs
+    }
+    await run(defineAgent({ ...options, run: keep }), { text: 'hi' })
+    await expect(kept.writeOutput('text', 'late')).rejects.toMatchObject({ code: 'output/late' })
+  })
+})

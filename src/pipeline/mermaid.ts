@@ -1,4 +1,5 @@
-import type { StepData } from './definition.js'
+import { getOwn } from '../base/index.js'
+import { referencesOf, type StepData } from './definition.js'
 import type { HandOff, Plan } from './plan.js'
 import { INPUTS, ITEM, parseReference, stepOf } from './scope.js'
 import { describeRoute } from './wires.js'
@@ -24,10 +25,12 @@ export function planToMermaid({ data, handOffs }: Plan): string {
   const endOf = (text: string): string => (nodes.has(text) ? text : (stepOf(text) ?? parseReference(text).name))
   for (const handOff of handOffs) {
     const to = endOf(handOff.to)
-    const from = endOf(handOff.from) === ITEM ? to : endOf(handOff.from)
-    // An item's own wire is drawn only where it has something to add to that of its list.
-    if (endOf(handOff.from) === ITEM && handOff.status === 'proved' && !handOff.conversions) continue
-    lines.push(`${node(from)} ${ARROWS[handOff.status]}|${labelOf(handOff)}| ${node(to)}`)
+    const isItem = endOf(handOff.from) === ITEM
+    // An item's own wire is drawn, from where its list comes from, only where it has something to add to the list's.
+    if (isItem && handOff.status === 'proved' && !handOff.conversions) continue
+    const each = isItem ? getOwn(data.steps, to)?.each : undefined
+    for (const from of each ? referencesOf(each) : [handOff.from])
+      lines.push(`${node(endOf(from))} ${ARROWS[handOff.status]}|${labelOf(handOff, isItem)}| ${node(to)}`)
   }
   for (const [id, { when }] of Object.entries(data.steps)) {
     if (when && nodes.has(endOf(when.ref))) lines.push(`${node(endOf(when.ref))} --o|"when"| ${node(id)}`)
@@ -35,9 +38,9 @@ export function planToMermaid({ data, handOffs }: Plan): string {
   return `flowchart LR\n${lines.map((line) => `  ${line}\n`).join('')}`
 }
 
-function labelOf({ fromType, conversions = [], structural, status }: HandOff): string {
+function labelOf({ fromType, conversions = [], structural, status }: HandOff, isItem: boolean): string {
   return mermaidLabel(
-    fromType,
+    isItem ? `each ${fromType}` : fromType,
     ...conversions.map(describeRoute),
     structural ? 'structural' : '',
     status === 'proved' ? '' : status,

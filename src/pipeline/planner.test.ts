@@ -253,3 +253,26 @@ test.each([
   const { diagnostics } = await check(definePipeline({ id: 'p', steps: { s: { agent, in: { it: { value } } } } }))
   expect(diagnostics).toMatchObject([{ code: 'step/constant', message: expect.stringMatching(message) }])
 })
+
+test("an item's conversion is drawn from its list, and not as a loop", () => {
+  const steps = { all: { agent: taking('b', Text), each: 'inputs.files', in: { in: 'item' } } }
+  const drawn = planToMermaid(new InMemoryOrchestrator().check(pipeline(steps, {}, { files: listOf(Pdf) })))
+  expect(drawn).toContain('n0 -.->|"each document/pdf<br>PDF → TXT<br>checked"| n1')
+  expect(drawn).not.toMatch(/n1 .* n1/)
+})
+
+test('outputs whose names differ only in case are warned of', async () => {
+  const { diagnostics } = await check(pipeline({ a: { agent: giving('a', Text, '') } }, { y: 'a.out', Y: 'a.out' }))
+  expect(diagnostics).toMatchObject([{ severity: 'warning', code: 'output/name-clash' }])
+})
+
+test.each([
+  [undefined, ['step/review-fails-all']],
+  ['collect', []],
+  ['fail', []],
+])('a review in a map with onError %s says whether one rejection ends it', async (onError, expected) => {
+  const gate = { confidence: 0.5, onFail: 'review' }
+  const all = { agent: taking('b', Text), each: 'inputs.texts', in: { in: 'item' }, gate, onError }
+  const { ok, diagnostics } = await check(pipeline({ all }, {}, { texts: listOf(Text) }), { strict: true })
+  expect([ok, diagnostics.map(({ code }) => code)]).toEqual([true, expected])
+})

@@ -155,6 +155,7 @@ function checkInputs(data: PipelineData, wires: WireChecker): Map<string, Planne
 
 function checkOutputs(data: PipelineData, wires: WireChecker, flow: Flow): Map<string, PlannedSlot & PlannedOutput> {
   const outputs = new Map<string, PlannedSlot & PlannedOutput>()
+  const byFoldedName = new Map<string, string>()
   for (const [name, wire] of Object.entries(data.outputs ?? {})) {
     const at = ['outputs', name]
     const { type, required = true } = typeof wire === 'string' ? { type: undefined } : wire
@@ -179,6 +180,12 @@ function checkOutputs(data: PipelineData, wires: WireChecker, flow: Flow): Map<s
         hint,
       })
     }
+    const twin = byFoldedName.get(name.toLowerCase())
+    if (twin) {
+      const message = `The outputs "${twin}" and "${name}" would be one file on a disk that ignores case.`
+      wires.findings.add('warning', at, 'output/name-clash', message, { hint: 'Rename one.' })
+    }
+    byFoldedName.set(name.toLowerCase(), name)
     outputs.set(name, { name, required, acceptor, assertion, types })
     flow.outputs.push({ slot: name, required, references })
   }

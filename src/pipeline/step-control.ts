@@ -83,6 +83,11 @@ export function checkGate(
     findings.errorAtKey([...at, 'gate'], 'step/incomplete', 'The gate names no score.', 'Write { confidence: 0.8 }.')
   }
   checkThresholds(thresholds, [...at, 'gate'], findings)
+  if (step.each && step.gate.onFail === 'review' && step.onError === undefined) {
+    const message = 'Rejecting one item at its review will fail the whole step, and the other reviews with it.'
+    const hint = 'Add "onError: collect" to go on without it, or "onError: fail" if that is what you want.'
+    findings.add('info', [...at, 'gate', 'onFail'], 'step/review-fails-all', message, { hint })
+  }
   return thresholds
 }
 

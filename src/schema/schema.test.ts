@@ -88,3 +88,9 @@ test('there are twenty resource types, and room for more', () => {
   ])
   expect(mimeTypeOfFile('SCAN.PDF')).toBe('application/pdf')
 })
+
+test('a part of the config schema can be taken, as of any Zod object', () => {
+  expect(AgentConfigSchema.pick({ id: true }).parse({ id: 'a', name: 'A' })).toEqual({ id: 'a' })
+  expect(AgentConfigSchema.omit({ name: true }).safeParse({ id: '..' }).success).toBe(false)
+  expect(AgentConfigSchema.partial().parse({})).toEqual({})
+})

@@ -26,6 +26,15 @@ describe('invoking', () => {
     expect((await get('/v1/runs')).body).toEqual({ runs: [], nextCursor: null })
   })
 
+  test('answers quick calls that arrive at once, even where they are more than may be in progress', async () => {
+    const { post } = await started({ agents: [shout] }, { maxRuns: 2 })
+    const texts = Array.from({ length: 30 }, (_, n) => `call ${n}`)
+    const round = () => Promise.all(texts.map((text) => post('/v1/agents/shout/invoke', { inputs: { text } })))
+    // The first opens the connections, so that the second's requests arrive in one turn.
+    await round()
+    expect((await round()).map(({ body }) => body.outputs?.loud)).toEqual(texts.map((text) => text.toUpperCase()))
+  })
+
   test('tells bytes from text, and one text type from another, by what the caller states', async () => {
     const look = defineAgent({
       id: 'look',

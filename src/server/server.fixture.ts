@@ -37,7 +37,7 @@ export async function started(source, options = {}) {
   return { server, dir, diagnostics, send, get, post }
 }
 
-export function latch() {
+function latch() {
   let open = (_value?) => {}
   const opened = new Promise((resolve) => {
     open = resolve
@@ -57,7 +57,7 @@ export const shout = defineAgent({
   },
 })
 
-export const Loan = defineType({
+const Loan = defineType({
   id: 'library/loan',
   schema: z.discriminatedUnion('op', [
     z.object({ op: z.literal('lend'), days: z.int() }),

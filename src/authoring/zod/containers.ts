@@ -31,7 +31,7 @@ export function exportObject(node: ZodNode, def: z.core.$ZodObjectDef, place: Pl
   return objectOf(properties, place.side === 'typed' ? undefined : false)
 }
 
-export function exportProperty(key: string, member: ZodNode, absence: Absence, place: Place): Property {
+function exportProperty(key: string, member: ZodNode, absence: Absence, place: Place): Property {
   const { result: schema, exact } = place.exactly(() => place.export(member, key))
   return { key, schema, required: isRequired(key, member, absence, exact, place) }
 }

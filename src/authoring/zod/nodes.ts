@@ -127,7 +127,7 @@ export const rewritesValues = anywhere(
     checksOf(node).some(checkRewrites),
 )
 
-export const dropsProperties = anywhere((node) => {
+const dropsProperties = anywhere((node) => {
   const def = defOf(node)
   return def.type === 'object' && !def.catchall
 })

@@ -5,13 +5,13 @@ export type ParseContext = z.core.ParseContextInternal
 export type Parse = (payload: Payload, context: ParseContext) => Payload
 
 /** Thrown where a parse turns out to need `await`. */
-export class AsyncParse extends Error {}
+class AsyncParse extends Error {}
 
 export function isAsyncFailure(thrown: unknown): boolean {
   return thrown instanceof AsyncParse || (thrown instanceof Error && /Promise during synchronous/.test(thrown.message))
 }
 
-export function settled(result: Payload | Promise<Payload>): Payload {
+function settled(result: Payload | Promise<Payload>): Payload {
   if (result instanceof Promise) throw new AsyncParse()
   return result
 }

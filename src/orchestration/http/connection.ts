@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises'
-import { isRecord, messageOf, SlotwiseError } from '../../base/index.js'
+import { isRecord, rootCauseOf, SlotwiseError } from '../../base/index.js'
 import { isTracing } from '../run/telemetry.js'
 import { codeOfProblem, isDiagnostics } from './api.js'
 
@@ -82,7 +82,7 @@ export class Connection {
   }
 
   #unreachable(thrown: unknown): never {
-    const reason = messageOf((isRecord(thrown) && thrown.cause) || thrown) || 'the connection failed'
+    const reason = rootCauseOf(thrown) || 'the connection failed'
     throw new SlotwiseError(UNREACHABLE, `${this.url} cannot be reached: ${reason}.`, {
       cause: thrown,
       hint: 'Start it with "slotwise serve".',

@@ -56,7 +56,7 @@ export function toPart(value: unknown, types: readonly Contract[]): Part {
   return { value: 'value' in inner ? inner.value : inner, ...facts }
 }
 
-export function fromPart(part: Part): unknown {
+function fromPart(part: Part): unknown {
   if ('json' in part) return fromJson(part.json)
   if ('list' in part) return part.list.map(fromPart)
   if ('base64' in part) {

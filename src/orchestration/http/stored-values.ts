@@ -41,7 +41,7 @@ export function isByReference({ size, type }: ValueRecord): boolean {
 }
 
 /** A value as a view shows it: with a link in place of what is binary or very large, and never a path of this machine. */
-export async function shownValueOf(values: ValueTable, runId: string, record: ValueRecord): Promise<Json> {
+async function shownValueOf(values: ValueTable, runId: string, record: ValueRecord): Promise<Json> {
   const { id, checksum, size, items, content } = record
   if (isByReference(record)) return { checksum, size, href: valuePath(runId, id) }
   if (items) return Promise.all(items.map((item) => shownValueOf(values, runId, values.get(item))))

@@ -4,6 +4,7 @@ import { z } from 'zod'
 import {
   formatJson,
   getOwn,
+  isRecord,
   readBytes,
   readDocument,
   resolveInside,
@@ -143,6 +144,11 @@ function findOutput(directory: string, name: string): ({ path: string; record: V
     file.endsWith(META) && /^(\.\w+)?$/.test(file.slice(name.length, -META.length)) && file.startsWith(name)
   const file = existsSync(directory) ? readdirSync(directory).find(isOurs) : undefined
   const meta: unknown = file && readDocument(join(directory, file)).value
+  if (isRecord(meta) && 'provenanceRef' in meta && Number(meta.formatVersion) > FORMAT_VERSION) {
+    throw new SlotwiseError('storage/newer-format', `${join(directory, file || '')} was written by a newer Slotwise.`, {
+      hint: 'Upgrade Slotwise.',
+    })
+  }
   const record = isOutputMeta(meta) ? getOwn(meta.graph, meta.provenanceRef) : undefined
   return file && record && isOutputMeta(meta)
     ? { ...meta, record, path: join(directory, file.slice(0, -META.length)) }
@@ -151,12 +157,22 @@ function findOutput(directory: string, name: string): ({ path: string; record: V
 
 /** Only files that a `.meta.json` of ours accounts for are ever removed. */
 function filesWrittenFor(directory: string, name: string): string[] {
-  const output = findOutput(directory, name)
+  const output = unlessDamaged(() => findOutput(directory, name))
   if (!output) return []
   const find = (id: string): ValueRecord | undefined => getOwn(output.graph, id)
   const filesOf = ({ path, record }: { path: string; record: ValueRecord }): string[] =>
     isFolder(record, find) ? membersOf(path, record, find).flatMap(filesOf) : [path]
   return [...filesOf(output), output.path + META]
+}
+
+/** A record that was cut short must not stand in the way of the run that will replace it. */
+function unlessDamaged<Found>(find: () => Found): Found | undefined {
+  try {
+    return find()
+  } catch (thrown) {
+    if (thrown instanceof SlotwiseError && thrown.code !== 'storage/newer-format') return undefined
+    throw thrown
+  }
 }
 
 /** Reads back what `writeOutputs` wrote under one name. A file that was edited since loses its checksum and quality. */

@@ -1,4 +1,11 @@
-import { parseShape, SlotwiseError, suggestFrom } from '../../base/index.js'
+import {
+  type Diagnostic,
+  didYouMean,
+  parseShape,
+  SlotwiseError,
+  suggestFrom,
+  warningDiagnostic,
+} from '../../base/index.js'
 import { CONFIDENCE_RULES } from '../../runtime/index.js'
 import { BudgetSchema } from './ledger.js'
 import type { RunOptions } from './session.js'
@@ -24,6 +31,21 @@ export function assertOptions({
   if (onEvent && typeof onEvent !== 'function') throw mustBe('onEvent', 'a function')
   if (decide && typeof decide !== 'function') throw mustBe('decide', 'a function')
   if (secrets && !Array.isArray(secrets)) throw mustBe('secrets', 'a list')
+}
+
+const NAMES = ['signal', 'onEvent', 'decide', 'secrets', 'budget', 'params', 'notices', 'instanceId', 'confidenceRule']
+/** `run` and `project.run` hand their own options on with the run's. */
+const KNOWN = new Set([...NAMES, 'on', 'dir', 'converter', 'url', 'token', 'temporal'])
+
+/** Only near misses: a caller may keep other things in the same object. */
+export function misspeltOptionsIn(options: RunOptions): Diagnostic[] {
+  const strays = Object.keys(options).filter((name) => !KNOWN.has(name))
+  return strays.flatMap((name) => {
+    const hint = didYouMean(name, NAMES)
+    return hint
+      ? warningDiagnostic('usage/unknown-key', `A run has no option "${name}", so it is ignored.`, { hint })
+      : []
+  })
 }
 
 function mustBe(name: string, what: string): SlotwiseError {

@@ -135,7 +135,7 @@ export function graphOf(records: Iterable<ValueRecord>): ProvenanceGraph {
   return graph
 }
 
-export function isShownInline(values: ValueTable, record: ValueRecord): boolean {
+function isShownInline(values: ValueTable, record: ValueRecord): boolean {
   if (record.size > INLINE_JSON_BYTES) return false
   return (
     record.items?.every((id) => isShownInline(values, values.get(id))) ?? values.contractOf(record).kind !== 'binary'

@@ -1,12 +1,19 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { type Diagnostic, hasErrors, SlotwiseError, writeFailure, writeFileAtomic } from '../../base/index.js'
+import {
+  type Diagnostic,
+  hasErrors,
+  lockHolderOf,
+  SlotwiseError,
+  writeFailure,
+  writeFileAtomic,
+} from '../../base/index.js'
 import type { Content } from '../../formats/index.js'
 import type { ContentKind } from '../../schema/index.js'
 import { BlobStore, deserialize, serialize } from './blobs.js'
 import { type JournalContents, JournalWriter, peekJournal, readJournal } from './journal.js'
 import { isCacheEntry, isJournalLine, type JournalLine } from './journal-format.js'
-import { holderOf, lockRun } from './lock.js'
+import { lockRun } from './lock.js'
 import {
   type CacheEntry,
   type ContentStore,
@@ -203,7 +210,7 @@ export class FileStore implements RunStore {
     const directory = join(this.runsDirectory, runId)
     try {
       const { first, last } = peekJournal(join(directory, JOURNAL))
-      return summaryFrom(runId, first, last, () => holderOf(directory) !== undefined)
+      return summaryFrom(runId, first, last, () => lockHolderOf(directory) !== undefined)
     } catch {
       return { runId, pipeline: '', status: 'unreadable', startedAt: '' }
     }

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { SlotwiseError } from '../../base/index.js'
+import { inCodeOrder, SlotwiseError } from '../../base/index.js'
 import { type Exchange, sendJson } from './exchange.js'
 
 export const PageQuerySchema = z.object({
@@ -39,6 +39,6 @@ export function pageById<Item extends { id: string }>(
   { limit, cursor }: z.infer<typeof PageQuerySchema>,
 ): { items: Item[]; last?: string } {
   const after = keyOf(cursor) ?? ''
-  const rest = all.filter(({ id }) => id > after).sort((a, b) => (a.id < b.id ? -1 : 1))
+  const rest = all.filter(({ id }) => id > after).sort((a, b) => inCodeOrder(a.id, b.id))
   return { items: rest.slice(0, limit), last: rest.length > limit ? rest[limit - 1]?.id : undefined }
 }

@@ -1,5 +1,5 @@
 import type { TypeDefinition } from '../../authoring/define/index.js'
-import { formatYaml, SlotwiseError } from '../../base/index.js'
+import { formatYaml, inNaturalOrder, SlotwiseError } from '../../base/index.js'
 import { type ArtifactType, type Capability, type DiscoveryQuery, planPipeline } from '../../discovery/index.js'
 import type { Offers } from '../offers.js'
 import type { AgentListing, AgentSearch, AgentView, PlanView, TypeListing, TypeView } from './api.js'
@@ -53,7 +53,7 @@ export class Catalogue {
 
   types(): TypeListing[] {
     const types = this.live.project.catalog.allTypes().map((type) => this.#typeListingOf(type))
-    return types.sort((a, b) => Number(a.isBuiltIn) - Number(b.isBuiltIn) || a.id.localeCompare(b.id))
+    return types.sort((a, b) => Number(a.isBuiltIn) - Number(b.isBuiltIn) || inNaturalOrder(a.id, b.id))
   }
 
   async type(id: string): Promise<TypeView> {

@@ -1,10 +1,9 @@
-import { randomUUID } from 'node:crypto'
 import * as fs from 'node:fs'
 import { open, readdir, readFile, rm } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { promisify } from 'node:util'
-import { messageOf, SlotwiseError, systemCodeOf, writeFailure } from '../../../base/index.js'
+import { messageOf, randomHex, SlotwiseError, systemCodeOf, writeFailure } from '../../../base/index.js'
 import type { Bucket } from './bucket.js'
 
 /** Up to here, handing a file to the thread pool costs several times more than reading or writing it. */
@@ -31,7 +30,7 @@ export class FolderBucket implements Bucket {
 
   async write(key: string, data: string | Uint8Array, { mayLag = false } = {}): Promise<void> {
     const path = this.placeOf(key)
-    const temporary = join(dirname(path), `.${randomUUID()}.tmp`)
+    const temporary = join(dirname(path), `.${randomHex(32)}.tmp`)
     try {
       if (!fs.existsSync(dirname(path))) fs.mkdirSync(dirname(path), { recursive: true })
       const descriptor = fs.openSync(temporary, 'wx')

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { AwsV4Signer } from 'aws4fetch'
 import { DomUtils, parseDocument } from 'htmlparser2'
-import { messageOf, SlotwiseError } from '../../../base/index.js'
+import { rootCauseOf, SlotwiseError } from '../../../base/index.js'
 import { type Bucket, mapBounded } from './bucket.js'
 
 const TRIES = 4
@@ -120,7 +120,7 @@ export class S3Bucket implements Bucket {
         if ((reply.status < 500 && reply.status !== 429) || attempt === TRIES) return reply
       } catch (thrown) {
         if (attempt === TRIES) {
-          const reason = messageOf(thrown instanceof Error ? (thrown.cause ?? thrown) : thrown)
+          const reason = rootCauseOf(thrown)
           throw new SlotwiseError('storage/unreachable', `Cannot reach ${new URL(url).origin}: ${reason}.`, {
             cause: thrown,
           })
