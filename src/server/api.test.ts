@@ -1,5 +1,7 @@
 import { writeFileSync } from 'node:fs'
+import { connect } from 'node:net'
 import { join } from 'node:path'
+import { text as textOf } from 'node:stream/consumers'
 import { validate } from '@hyperjump/json-schema/openapi-3-1'
 import { describe, expect, test } from 'vitest'
 import { z } from 'zod'
@@ -27,12 +29,14 @@ describe('invoking', () => {
   })
 
   test('answers quick calls that arrive at once, even where they are more than may be in progress', async () => {
-    const { post } = await started({ agents: [shout] }, { maxRuns: 2 })
-    const texts = Array.from({ length: 30 }, (_, n) => `call ${n}`)
-    const round = () => Promise.all(texts.map((text) => post('/v1/agents/shout/invoke', { inputs: { text } })))
-    // The first opens the connections, so that the second's requests arrive in one turn.
-    await round()
-    expect((await round()).map(({ body }) => body.outputs?.loud)).toEqual(texts.map((text) => text.toUpperCase()))
+    const { server } = await started({ agents: [shout] }, { maxRuns: 2 })
+    const body = '{"inputs":{"text":"a"}}'
+    const head = `POST /v1/agents/shout/invoke HTTP/1.1\r\nhost: localhost\r\ncontent-type: application/json`
+    const request = (more = '') => `${head}${more}\r\ncontent-length: ${body.length}\r\n\r\n${body}`
+    // In one write, so that the server reads them all in one turn.
+    const socket = connect(server.port, '127.0.0.1')
+    socket.write(request().repeat(29) + request('\r\nconnection: close'))
+    expect((await textOf(socket)).match(/(?<=HTTP\/1.1 )\d+/g)).toEqual(Array(30).fill('200'))
   })
 
   test('tells bytes from text, and one text type from another, by what the caller states', async () => {

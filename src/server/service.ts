@@ -57,6 +57,7 @@ export class Service {
   /** Takes no more runs, gives those in progress some time, and then stops them. */
   async close(graceMs: number): Promise<void> {
     await this.capacity.drain(graceMs)
+    await this.runs.close()
     this.finder.close()
   }
 }

@@ -1,6 +1,7 @@
 import { basename, join, resolve } from 'node:path'
 import { READY_MADE_AGENTS } from '../agents/index.js'
 import type { AgentDefinition, TypeDefinition } from '../authoring/define/index.js'
+import { once } from '../base/index.js'
 import {
   FilesystemOrchestrator,
   InMemoryOrchestrator,
@@ -8,6 +9,7 @@ import {
   type RunArchive,
   STATE_DIR,
 } from '../orchestration/index.js'
+import { TemporalOrchestrator } from '../orchestration/temporal/index.js'
 import { type CheckResult, type PipelineData, type PipelineDefinition, verdictOn } from '../pipeline/index.js'
 import type { Project } from '../project/index.js'
 
@@ -36,6 +38,8 @@ export interface Source {
   archive: RunArchive
   stored: Orchestrator
   transient: TransientOrchestrator
+  /** For the runs in `stateDir` that were started on Temporal. */
+  temporal(): TemporalOrchestrator
   check(): CheckResult | Promise<CheckResult>
 }
 
@@ -50,6 +54,7 @@ export function sourceOf(given: Project | Definitions): Source {
     archive,
     stored: given.orchestrator('filesystem'),
     transient: new TransientOrchestrator({ catalog, resources, root }),
+    temporal: once(() => new TemporalOrchestrator({ catalog, resources, root, store: workspace.folder('state') })),
     check: () => given.check(),
   }
 }
@@ -69,6 +74,7 @@ function fromDefinitions({ types = [], agents = [], pipelines = [], dir = '.' }:
     archive,
     stored,
     transient: new TransientOrchestrator({ catalog, root }),
+    temporal: once(() => new TemporalOrchestrator({ catalog, root, store: join(root, STATE_DIR) })),
     check: () => verdictOn(catalog.pipelineIds().map(stored.check, stored), []),
   }
 }

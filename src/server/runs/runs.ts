@@ -1,5 +1,13 @@
 import { type Diagnostic, diagnosticsOf, infoDiagnostic, SlotwiseError, warningDiagnostic } from '../../base/index.js'
-import type { Decision, DriveOptions, RunEvent, RunOptions, RunSummary } from '../../orchestration/index.js'
+import type {
+  Decision,
+  DriveOptions,
+  Orchestrator,
+  RunEvent,
+  RunOptions,
+  RunSummary,
+} from '../../orchestration/index.js'
+import { TemporalOrchestrator } from '../../orchestration/temporal/index.js'
 import type { Service } from '../service.js'
 import { withinTrace } from '../trace.js'
 import { Claims } from './claims.js'
@@ -31,6 +39,8 @@ export class Runs {
   readonly #live = new Map<string, Stretch>()
   readonly #feeds = new Recent<Feed>(KEPT_FEED_CHARACTERS)
   readonly #turns = new Map<string, Promise<unknown>>()
+  /** One for each load of the project that has steered such a run. */
+  readonly #temporals = new Set<TemporalOrchestrator>()
   readonly #claims: Claims | undefined
 
   /** With `isDurable`, what it leaves unfinished goes on after a restart. */
@@ -71,43 +81,45 @@ export class Runs {
   async start(id: string, inputs: Record<string, unknown>, options: RunOptions & Steering): Promise<Stretch> {
     const { source, capacity } = this.service
     capacity.assertRoom()
-    return this.#begin((own) => source.stored.run(id, inputs, { ...options, ...own }), options)
+    return this.#begin(source.stored, (own) => source.stored.run(id, inputs, { ...options, ...own }), options)
   }
 
   resume(runId: string, steering: Steering): Promise<Steered> {
-    return this.#inTurn(runId, async (live, { status }) => {
+    return this.#inTurn(runId, async (live, summary) => {
       if (live) return { runId, stretch: live }
-      if (status === 'completed') return { runId }
-      const { source, capacity } = this.service
-      capacity.assertRoom()
-      const stretch = await this.#begin((own) => source.stored.resume(runId, { ...steering, ...own }), steering)
-      return { runId, stretch }
+      if (summary.status === 'completed') return { runId }
+      this.service.capacity.assertRoom()
+      const driver = this.#driverOf(summary)
+      return {
+        runId,
+        stretch: await this.#begin(driver, (own) => driver.resume(runId, { ...steering, ...own }), steering),
+      }
     })
   }
 
   /** Settles once the answer is on record. */
   approve(runId: string, step: string, decision: Decision, steering: Steering): Promise<Steered> {
-    return this.#inTurn(runId, async (live) => {
+    return this.#inTurn(runId, async (live, summary) => {
       const after = live?.feed.head
       if (live && (await this.#answerLive(live, step, decision))) return { runId, stretch: live, after }
-      const { source, capacity } = this.service
-      capacity.assertRoom()
-      const drive: Drive = (own) => source.stored.approve(runId, step, decision, { ...steering, ...own })
-      return { runId, stretch: await this.#begin(drive, steering) }
+      this.service.capacity.assertRoom()
+      const driver = this.#driverOf(summary)
+      const drive: Drive = (own) => driver.approve(runId, step, decision, { ...steering, ...own })
+      return { runId, stretch: await this.#begin(driver, drive, steering) }
     })
   }
 
   /** Settles once the run has stopped. Cancelling twice is no fault; cancelling a run that has ended is. */
   cancel(runId: string): Promise<Steered> {
-    return this.#inTurn(runId, async (live) => {
+    return this.#inTurn(runId, async (live, summary) => {
       live?.cancel()
       await live?.over
       const { status } = this.summaryOf(runId)
       if (status === 'completed' || status === 'failed')
         throw new SlotwiseError('run/ended', `The run ${runId} has ${status}, so it cannot be cancelled.`)
       if (status === 'cancelled') return { runId, stretch: live }
-      const { stored } = this.service.source
-      const stretch = await this.#begin((own) => stored.resume(runId, own), {}, { onEvent: cancelAfterReplay })
+      const driver = this.#driverOf(summary)
+      const stretch = await this.#begin(driver, (own) => driver.resume(runId, own), {}, { onEvent: cancelAfterReplay })
       await stretch.result
       return { runId, stretch }
     })
@@ -127,7 +139,7 @@ export class Runs {
         if (crashes >= MAX_CRASHES) throw new Error(`the server died ${crashes} times while driving it.`)
         if (status !== 'interrupted' && status !== 'cancelled') claims?.remove(runId)
         else {
-          await this.#begin((own) => stored.resume(runId, own), {}, { crashes })
+          await this.#begin(stored, (own) => stored.resume(runId, own), {}, { crashes })
           findings.push(infoDiagnostic('run/recovered', `Going on with the run ${runId} of ${pipeline}.`))
         }
       } catch (thrown) {
@@ -141,16 +153,31 @@ export class Runs {
     return findings
   }
 
+  /** Lets go of Temporal. Its runs go on. */
+  async close(): Promise<void> {
+    await Promise.all([...this.#temporals].map((temporal) => temporal.close()))
+  }
+
+  /** A run goes on where it began. */
+  #driverOf({ on }: RunSummary): Orchestrator {
+    const { source } = this.service
+    if (on !== 'temporal') return source.stored
+    this.#temporals.add(source.temporal())
+    return source.temporal()
+  }
+
   async #begin(
+    driver: Orchestrator,
     drive: Drive,
     { traceparent, isAttached, secrets = [] }: Steering,
     { crashes = 0, onEvent }: { crashes?: number; onEvent?: (event: RunEvent, stretch: Stretch) => void } = {},
   ): Promise<Stretch> {
-    const { capacity, source, report } = this.service
+    const { capacity, report } = this.service
+    const isOnTemporal = driver instanceof TemporalOrchestrator
     // Secrets are never stored, so a later process could not keep them out of the record.
-    const claims = secrets.length === 0 && !isAttached ? this.#claims : undefined
+    const claims = secrets.length === 0 && !isAttached && !isOnTemporal ? this.#claims : undefined
     const traced: Drive = (own) => withinTrace(traceparent, () => drive(own))
-    const stretch = new Stretch(source.stored, traced, traceparent, (event, own) => {
+    const stretch = new Stretch(driver, traced, traceparent, (event, own) => {
       if (event.type === 'run.started') {
         claims?.add(event.runId, crashes)
         this.#live.set(event.runId, own)
@@ -161,7 +188,8 @@ export class Runs {
       stretch.isSuspended = claims !== undefined && !stretch.hasEnded
       stretch.cancel()
     }
-    capacity.enter(suspend)
+    // Workers do the work of a run on Temporal, so it takes no room here, and is not stopped with the server.
+    if (!isOnTemporal) capacity.enter(suspend)
     stretch.over.then(() => {
       const { runId, feed } = stretch
       if (this.#live.delete(runId)) this.#feeds.set(runId, feed, FEED_OVERHEAD + feed.characters)
