@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs'
 import { dirname, join, relative, resolve } from 'node:path'
-import { errorDiagnostic, formatBytes, getOwn, isDirectory, isRecord, SlotwiseError, toJson } from '../base/index.js'
-import type { DriveOptions, RunJson, RunResult } from '../orchestration/index.js'
+import { isDirectory, isRecord, SlotwiseError, toJson } from '../base/index.js'
+import { type DriveOptions, type RunDetails, type RunResult, writeOutputs } from '../orchestration/index.js'
 import type { Project } from '../project/index.js'
 import { Progress } from './progress.js'
-import { printable } from './render.js'
+import { explain, showOutputs } from './run-view.js'
 import { EXIT, type Terminal } from './terminal.js'
 
 export interface DriveFlags {
@@ -21,14 +21,14 @@ const EXIT_BY_STATUS = {
   cancelled: EXIT.failed,
   waiting: EXIT.waiting,
 } as const
-const SHOWN_LINES = 40
 
-/** Drives a run with live progress and Ctrl-C, then prints how it ended. */
+/** Drives a run with live progress and Ctrl-C, then prints how it ended. What is in `told` is not said again. */
 export async function drive(
   terminal: Terminal,
   project: Project,
   { on, out, url, maxCost, maxTokens }: DriveFlags,
   start: (options: DriveOptions) => Promise<RunResult>,
+  told?: RunDetails,
 ): Promise<void> {
   if (out !== undefined) assertCanBeFolder(resolve(out))
   const controller = new AbortController()
@@ -36,13 +36,12 @@ export async function drive(
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => controller.abort())
   const amount = (text: string | undefined): number | undefined => (text === undefined ? undefined : Number(text))
   const budget = (maxCost ?? maxTokens) ? { costUsd: amount(maxCost), tokens: amount(maxTokens) } : undefined
-  const progress = new Progress()
+  const progress = new Progress(told)
   const result = await start({ signal: controller.signal, onEvent: progress.follow, budget }).finally(() =>
     progress.stop(),
   )
   const json = result.toJSON()
 
-  const { writeOutputs } = await import('../orchestration/index.js')
   const byReference = Object.entries(json.outputs).filter(
     ([, { content, checksum }]) => isRecord(content) && content.checksum === checksum,
   )
@@ -60,7 +59,7 @@ export async function drive(
       : [...paths.values()].map((path) => `wrote ${relative('.', path)}`).join('\n'),
   )
   const isStored = on !== 'memory'
-  explain(result, terminal, isStored, url === undefined ? '' : ` --url ${url}`)
+  explain(result, json, terminal, isStored, url === undefined ? '' : ` --url ${url}`)
   process.exitCode = EXIT_BY_STATUS[result.status]
 }
 
@@ -69,53 +68,4 @@ function assertCanBeFolder(path: string): void {
   if (isDirectory(path)) return
   if (existsSync(path)) throw new SlotwiseError('usage/arguments', `--out takes a folder, and ${path} is a file.`)
   if (dirname(path) !== path) assertCanBeFolder(dirname(path))
-}
-
-function showOutputs({ outputs, provenance }: RunJson, terminal: Terminal): string {
-  const sections = Object.entries(outputs).map(([name, { content, type, quality, checksum, provenanceRef = '' }]) => {
-    const score = quality?.unscored
-      ? ', unscored'
-      : quality?.confidence === undefined
-        ? ''
-        : `, confidence ${quality.confidence}`
-    const heading = `${terminal.paint('bold', name)} ${terminal.paint('dim', `(${type.id}${score})`)}`
-    if (isRecord(content) && content.checksum === checksum) {
-      return `${heading}\n${formatBytes(getOwn(provenance, provenanceRef)?.size ?? 0)} in ${content.path}`
-    }
-    const lines = printable(typeof content === 'string' ? content.trimEnd() : JSON.stringify(content, null, 2)).split(
-      '\n',
-    )
-    if (lines.length <= SHOWN_LINES || !process.stdout.isTTY) return [heading, ...lines].join('\n')
-    return [
-      heading,
-      ...lines.slice(0, SHOWN_LINES),
-      terminal.paint('dim', `… ${lines.length - SHOWN_LINES} more lines; --out or --json gives all.`),
-    ].join('\n')
-  })
-  return sections.join('\n\n')
-}
-
-function explain(
-  { status, runId, error, waiting, usage, cause }: RunResult,
-  terminal: Terminal,
-  isStored: boolean,
-  serverFlag: string,
-): void {
-  if (usage)
-    terminal.note(
-      `Spent ${usage.inputTokens} tokens in, ${usage.outputTokens} out${usage.costUsd > 0 ? `, $${usage.costUsd}` : ''}.`,
-    )
-  if (error)
-    terminal.report([errorDiagnostic(error.code, `${error.step} failed: ${error.message}`, { hint: error.hint })])
-  if (cause && process.env.SLOTWISE_DEBUG) console.error(cause)
-  for (const { step, about, reason } of waiting) {
-    terminal.note(`${step} waits for ${about}${reason ? `: ${reason}` : ''}.`)
-    if (isStored)
-      terminal.note(`  slotwise approve ${runId} ${/^[\w/-]+$/.test(step) ? step : `'${step}'`}${serverFlag}`)
-  }
-  if (status === 'waiting' && !isStored)
-    terminal.note('A run in memory ends with its process. Run it on the filesystem to answer later.')
-  if (status === 'cancelled') terminal.note('Cancelled.')
-  if (isStored && (status === 'failed' || status === 'cancelled'))
-    terminal.note(`Finished steps are kept: slotwise resume ${runId}${serverFlag}`)
 }

@@ -1,6 +1,6 @@
-import { formatDuration } from '../base/index.js'
-import type { RunEvent, StepReport } from '../orchestration/index.js'
-import { paintFor, printable, renderDiagnostic } from './render.js'
+import { formatDuration, getOwn } from '../base/index.js'
+import type { RunDetails, RunEvent, StepReport } from '../orchestration/index.js'
+import { paintFor, printable, renderDiagnostic, withStep } from './render.js'
 
 const MARKS = { completed: ['green', '✓'], failed: ['red', '✗'] } as const
 /** How often the state of long work is shown: redrawn on a terminal, and as a new line in a log. */
@@ -15,7 +15,11 @@ export class Progress {
   readonly #timer = setInterval(() => this.#showWorking(), this.#stream.isTTY ? REDRAW_MS : LOG_MS).unref()
   #hasStatusLine = false
 
+  /** A run that goes on tells its past again. What is in `told` is left out. */
+  constructor(private readonly told?: RunDetails) {}
+
   readonly follow = (event: RunEvent): void => {
+    if (this.#isOld(event)) return
     if (event.type === 'run.started')
       this.#line(this.#paint('dim', `${event.resumed ? 'Resuming' : 'Run'} ${event.runId}`))
     else if (event.type === 'notice') this.#line(renderDiagnostic(event.diagnostic, this.#paint))
@@ -37,6 +41,15 @@ export class Progress {
     this.#clear()
   }
 
+  #isOld(event: RunEvent): boolean {
+    if (!this.told) return false
+    if (event.type === 'notice')
+      return this.told.diagnostics.some(({ message }) => message === event.diagnostic.message)
+    const before = 'step' in event ? getOwn(this.told.steps, event.step) : undefined
+    if (before?.status === 'completed' || before?.status === 'skipped') return true
+    return event.type === 'item.ended' && (before?.leftOut ?? []).some(({ index }) => index === event.index)
+  }
+
   #update(event: Extract<RunEvent, { type: 'item.ended' | 'agent.progress' }>): void {
     const state = this.#working.get(event.step.replace(/#\d+$/, ''))
     if (!state) return
@@ -46,7 +59,9 @@ export class Progress {
     }
     state.detail = `${++state.items}/${event.total}`
     if (event.error)
-      this.#line(`${this.#paint('red', '✗')} ${printable(`${event.step}[${event.index}]: ${event.error.message}`)}`)
+      this.#line(
+        `${this.#paint('red', '✗')} ${printable(withStep(`${event.step}[${event.index}]`, ': ', event.error.message))}`,
+      )
   }
 
   #describe(step: string, { status, reason, cached, items, rounds, durationMs }: StepReport): string {

@@ -70,3 +70,8 @@ export function renderTable(rows: readonly (readonly string[])[]): string {
     )
     .join('\n')
 }
+
+/** A message after its step's name, unless it begins with that name. */
+export function withStep(step: string, joint: string, message: string): string {
+  return message.startsWith(`${step} was `) ? message : `${step}${joint}${message}`
+}

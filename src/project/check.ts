@@ -1,7 +1,17 @@
-import { resolve } from 'node:path'
-import { type Diagnostic, diagnosticsOf, hasErrors, type PathSegment, SlotwiseError } from '../base/index.js'
+import { existsSync } from 'node:fs'
+import { dirname, join, relative, resolve } from 'node:path'
+import {
+  ancestorsOf,
+  type Diagnostic,
+  diagnosticsOf,
+  hasErrors,
+  type PathSegment,
+  SlotwiseError,
+  warningDiagnostic,
+} from '../base/index.js'
 import { type CheckResult, type Planner, verdictOn, withNested } from '../pipeline/index.js'
 import { MIME, mimeTypeOfFile } from '../schema/index.js'
+import { CONFIG_FILE } from './config.js'
 import { checkLinks } from './links.js'
 import type { Origin, Workspace } from './workspace.js'
 
@@ -29,7 +39,24 @@ export async function checkProject(
   const used = new Set(plans.flatMap(({ steps }) => [...steps.values()].map(({ agentId }) => agentId)))
   const checks = [...workspace.agentChecks].filter(([id]) => pipeline === undefined || used.has(id))
   const ofKinds = await Promise.all(checks.map(([, check]) => check()))
-  return verdictOn(plans, [...loading, ...references, ...ofKinds.flat()], strict)
+  const verdict = verdictOn(plans, [...loading, ...references, ...ofKinds.flat(), ...emptinessOf(workspace)], strict)
+  // A type whose file is at fault is reported there, and not again at each use.
+  const echoes = [...workspace.brokenTypes].map((id) => `There is no type "${id}"`)
+  const isEcho = ({ code, message }: Diagnostic): boolean =>
+    code === 'type/unknown' && echoes.some((echo) => message.includes(echo))
+  return { ...verdict, diagnostics: verdict.diagnostics.filter((found) => !isEcho(found)) }
+}
+
+/** A check in the wrong folder must not pass without a word. */
+function emptinessOf(workspace: Workspace): Diagnostic[] {
+  const { root, typeOrigins, agentOrigins, pipelineOrigins, schemaEntries, resources, diagnostics } = workspace
+  const found = typeOrigins.size + agentOrigins.size + pipelineOrigins.size + schemaEntries.size
+  if (found + resources.list().length + diagnostics.length > 0) return []
+  const home = ancestorsOf(dirname(root)).find((folder) =>
+    [CONFIG_FILE, 'agents', 'pipelines'].some((name) => existsSync(join(folder, name))),
+  )
+  const hint = home ? `For the project above it, add -C ${relative(root, home) || '.'}` : '"slotwise init" adds some.'
+  return [warningDiagnostic('project/empty', `${root} holds no types, agents or pipelines.`, { hint })]
 }
 
 /** Type ids that name no type, and schema URIs that name no sound schema. */

@@ -8,6 +8,8 @@ import { STARTER_FILES } from './starter.js'
 export interface InitResult {
   root: string
   created: string[]
+  /** Files that gained a line. */
+  updated: string[]
   /** Files that were there already, and were left as they are. */
   kept: string[]
   folders: ProjectConfig['folders']
@@ -52,9 +54,11 @@ export function initProject(directory: string): InitResult {
       content.replace('<types>', typesFromAgents.startsWith('.') ? typesFromAgents : `./${typesFromAgents}`),
     )
   }
-  if (ignoreInGit(root, folders.state)) created.push('.gitignore')
+  const updated: string[] = []
+  const changed = existsSync(join(root, '.gitignore')) ? updated : created
+  if (ignoreInGit(root, folders.state)) changed.push('.gitignore')
   const example = `slotwise run tasks --input notes=${posix.join(folders.resources, 'notes.md')}`
-  return { root, created, kept, folders, example }
+  return { root, created, updated, kept, folders, example }
 }
 
 /** Whether the usual folders hold something, and none of it is ours. */

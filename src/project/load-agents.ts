@@ -1,7 +1,16 @@
 import { basename, dirname } from 'node:path'
 import { isHosted } from '../agents/index.js'
 import { type AgentDefinition, isAgentDefinition } from '../authoring/define/index.js'
-import { groupBy, isRecord, parseShape, readText, SlotwiseError, valueAt, warningDiagnostic } from '../base/index.js'
+import {
+  groupBy,
+  isRecord,
+  type ParsedDocument,
+  parseShape,
+  readText,
+  SlotwiseError,
+  valueAt,
+  warningDiagnostic,
+} from '../base/index.js'
 import type { AgentEntry } from '../pipeline/index.js'
 import type { IAgent } from '../runtime/index.js'
 import { AgentFileSchema, isRemoteKind } from '../schema/index.js'
@@ -67,7 +76,7 @@ async function loadFolder(
   codePath: string | undefined,
   defer: (add: () => void) => void,
 ): Promise<void> {
-  const document = configPath === undefined ? undefined : workspace.document(configPath)
+  const document = configPath === undefined ? undefined : readAgentFile(workspace, configPath)
   const kind = valueAt(document?.value, ['kind']) ?? 'code'
   // With a kind's settings, an agent.js beside the config is a program to start, and must not be imported.
   if (
@@ -112,6 +121,12 @@ async function loadFolder(
   }
   const implementation = implementationOf(exported)
   addEntry(workspace, { config, load: () => implementation, file: codePath, locate }, origin)
+}
+
+/** Its id is its folder's name unless set, and its name is its id. */
+function readAgentFile(workspace: Workspace, path: string): ParsedDocument {
+  const folder = basename(dirname(path))
+  return workspace.document(path, ({ id }) => ({ id: folder, name: typeof id === 'string' ? id : folder }))
 }
 
 /** The default export, or failing that, the one named export that is an agent. */

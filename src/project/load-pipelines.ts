@@ -1,5 +1,5 @@
 import { basename } from 'node:path'
-import { isJsonObject, parseShape, SlotwiseError, warningDiagnostic } from '../base/index.js'
+import { parseShape, SlotwiseError, warningDiagnostic } from '../base/index.js'
 import { isPipelineDefinition, MEMBERS, type PipelineDefinition, PipelineSchema } from '../pipeline/index.js'
 import { addType } from './load-types.js'
 import { MODULE_FILE } from './modules.js'
@@ -15,9 +15,9 @@ export async function loadPipelines(workspace: Workspace): Promise<void> {
 }
 
 function loadFile(workspace: Workspace, path: string, stem: string): void {
-  const { value, locate } = workspace.document(path)
-  const source = { value: isJsonObject(value) ? { id: stem, ...value } : value, locate }
-  const data = parseShape(PipelineSchema, source, 'pipeline/invalid', 'The pipeline')
+  const document = workspace.document(path, () => ({ id: stem }))
+  const { locate } = document
+  const data = parseShape(PipelineSchema, document, 'pipeline/invalid', 'The pipeline')
   claim(workspace, data.id, { file: workspace.relative(path), locate })
   workspace.catalog.addPipeline(data, locate)
 }

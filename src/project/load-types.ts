@@ -43,7 +43,9 @@ function isVATResource(value: unknown): value is AnySchema {
 }
 
 function loadFile(workspace: Workspace, path: string): void {
-  const document = workspace.document(path)
+  const document = workspace.document(path, ({ id }) => ({ name: typeof id === 'string' ? id : '', description: '' }))
+  const id = valueAt(document.value, ['id'])
+  if (typeof id === 'string' && !DataTypeFileSchema.safeParse(document.value).success) workspace.brokenTypes.add(id)
   const { $schema: _, ...type } = parseShape(DataTypeFileSchema, document, 'type/invalid', 'The type')
   addType(workspace, type, { file: workspace.relative(path), locate: document.locate })
 }

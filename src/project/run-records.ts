@@ -1,3 +1,4 @@
+import { SlotwiseError } from '../base/index.js'
 import { RunArchive, type RunSummary, resolveRunId } from '../orchestration/index.js'
 import { SharedArchive } from '../orchestration/temporal/index.js'
 
@@ -29,6 +30,7 @@ export class RunRecords {
     const ownIds = this.own.store.runIds()
     const sharedIds = ownIds.includes(name) ? [] : ((await this.#shared?.runIds()) ?? [])
     const runId = resolveRunId(name, [...new Set([...ownIds, ...sharedIds])].sort().reverse())
+    if (runId === 'last') throw new SlotwiseError('usage/unknown-run', `There are no runs yet in ${this.stateDir}.`)
     if (this.#shared && sharedIds.includes(runId) && !ownIds.includes(runId))
       return { runId, on: 'temporal', archive: this.#shared }
     // Only the shared archive reads the work that a run under way has finished.

@@ -6,6 +6,8 @@ import {
   type Diagnostic,
   diagnosticsOf,
   isDirectory,
+  isJsonObject,
+  type JsonObject,
   type Locator,
   type ParsedDocument,
   portablePath,
@@ -30,6 +32,8 @@ export interface Origin {
 export class Workspace {
   readonly diagnostics: Diagnostic[] = []
   readonly typeOrigins = new Map<string, Origin & { type: TypeDefinition }>()
+  /** The ids of types whose files are not valid. */
+  readonly brokenTypes = new Set<string>()
   readonly agentOrigins = new Map<string, Origin>()
   readonly pipelineOrigins = new Map<string, Origin>()
   /** Each kind's own checks, by agent id. They run once all is loaded, and only in `check`. */
@@ -64,10 +68,12 @@ export class Workspace {
     return found.sort().map((name) => join(folder, name))
   }
 
-  document(path: string): ParsedDocument {
+  /** `defaults` fill in the keys that a record leaves out. */
+  document(path: string, defaults?: (given: JsonObject) => JsonObject): ParsedDocument {
     const document = readDocument(path, { file: this.relative(path), typeNames: true })
     this.diagnostics.push(...document.warnings)
-    return document
+    const { value } = document
+    return defaults && isJsonObject(value) ? { ...document, value: { ...defaults(value), ...value } } : document
   }
 
   /** One bad file is reported, and the rest go on. Gives the findings where `work` threw. */

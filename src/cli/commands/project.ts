@@ -14,6 +14,7 @@ export function registerProject(program: Command, terminal: Terminal): void {
       const steps = [...(directory === '.' ? [] : [`cd ${directory}`]), 'npx slotwise check', `npx ${result.example}`]
       const files = [
         ...result.created.map((name) => `created ${name}`),
+        ...result.updated.map((name) => `updated ${name}`),
         ...result.kept.map((name) => `kept    ${name}`),
       ]
       terminal.result({ ok: true, ...result }, () =>
@@ -31,7 +32,8 @@ export function registerProject(program: Command, terminal: Terminal): void {
         ...result.written.map((name) => `wrote   ${name}`),
         ...result.removed.map((name) => `removed ${name}`),
       ]
-      terminal.verdict(result, () => [...changes, `${counted(result.unchanged.length, 'file')} up to date.`].join('\n'))
+      const current = counted(result.unchanged.length + result.written.length, 'file')
+      terminal.verdict(result, () => [...changes, `${current} up to date.`].join('\n'))
     })
 
   program

@@ -1,6 +1,5 @@
 import { type Command, Option } from 'commander'
-import { counted, formatBytes, parseDuration, preview, SlotwiseError } from '../../base/index.js'
-import type { RunDetails } from '../../orchestration/index.js'
+import { counted, formatBytes, parseDuration, SlotwiseError } from '../../base/index.js'
 import { openRecords } from '../load.js'
 import { printable, renderTable } from '../render.js'
 import type { Terminal } from '../terminal.js'
@@ -22,6 +21,7 @@ export function registerRecords(program: Command, terminal: Terminal): void {
       if (run !== undefined) {
         const { archive, runId } = await records.find(run)
         const details = await archive.inspect(runId)
+        const { showRun } = await import('../run-view.js')
         return terminal.result(details, () => showRun(details))
       }
       const runs = await records.list()
@@ -87,27 +87,4 @@ export function registerRecords(program: Command, terminal: Terminal): void {
         () => `${dryRun ? 'Would remove' : 'Removed'} ${what}: ${formatBytes(result.freedBytes)}.`,
       )
     })
-}
-
-function showRun({ runId, pipeline, status, steps, waiting, outputs, diagnostics }: RunDetails): string {
-  const rows = Object.entries(steps).map(([id, step]) => [
-    id,
-    step.agent,
-    step.status,
-    step.error?.message ?? step.reason ?? (step.cached ? 'from the cache' : ''),
-  ])
-  const questions = waiting.flatMap(({ step, about, reason, content }) => [
-    `${step} waits for ${about}${reason ? `: ${reason}` : ''}`,
-    ...Object.entries(content).map(([name, value]) => `  ${name}: ${preview(value, 2000)}`),
-  ])
-  const sections = [
-    `${runId}  ${pipeline}  ${status}`,
-    renderTable([['STEP', 'AGENT', 'STATUS', ''], ...rows]),
-    questions.join('\n'),
-    Object.entries(outputs)
-      .map(([name, { type, content }]) => `${name} (${type.id}): ${preview(content, 200)}`)
-      .join('\n'),
-    diagnostics.map(({ severity, message }) => `${severity}: ${message}`).join('\n'),
-  ]
-  return printable(sections.filter(Boolean).join('\n\n'))
 }

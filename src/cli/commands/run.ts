@@ -1,7 +1,8 @@
 import type { Command } from 'commander'
-import { hasErrors } from '../../base/index.js'
+import { type Diagnostic, hasErrors, SlotwiseError } from '../../base/index.js'
+import type { DriveOptions, RunResult } from '../../orchestration/index.js'
 import type { Project } from '../../project/index.js'
-import { type DriveFlags, drive } from '../drive.js'
+import type { DriveFlags } from '../drive.js'
 import { collect } from '../flags.js'
 import { loadProject } from '../load.js'
 import type { Terminal } from '../terminal.js'
@@ -19,6 +20,8 @@ interface ApproveFlags extends DriveFlags {
   note?: string
   by?: string
 }
+
+const drive: typeof import('../drive.js').drive = async (...given) => (await import('../drive.js')).drive(...given)
 
 /** A command that drives a run, with the flags that all of those share. */
 function driving(program: Command, name: string): Command {
@@ -45,7 +48,7 @@ export function registerRun(program: Command, terminal: Terminal): void {
       const orchestrator = project.orchestrator(flags.on, { url: flags.url, temporal })
       const { HttpOrchestrator } = await import('../../orchestration/index.js')
       const server = orchestrator instanceof HttpOrchestrator ? orchestrator : undefined
-      if (!project.catalog.whyBroken(id) && hasErrors(project.diagnostics)) terminal.report(project.diagnostics)
+      if (hasErrors(project.diagnostics)) terminal.report(besideRun(project, id))
       const { readInputs, readParams } = await import('../inputs.js')
       const params = readParams(flags.params)
       const outline = (await server?.outline(id)) ?? { plan: project.plan(id), catalog: project.catalog }
@@ -68,22 +71,38 @@ export function registerRun(program: Command, terminal: Terminal): void {
   driving(program, 'approve')
     .description('answer an approval or a review, and go on with the run')
     .argument('<run>', 'its id, or "last"')
-    .argument('<step>')
+    .argument('[step]', 'the one that waits; without it, those are listed')
     .option('--reject', 'refuse it')
     .option('--value <output=file>', 'in a review: a corrected value; may be repeated', collect)
     .option('--note <text>', 'a reason, for the record')
     .option('--by <name>', 'who decided, for the record')
-    .action(async (run: string, step: string, flags: ApproveFlags) => {
+    .action(async (run: string, step: string | undefined, flags: ApproveFlags) => {
       const project = await loadProject()
+      const stored = flags.url === undefined ? await project.records.find(run) : undefined
+      const before = await stored?.archive.inspect(stored.runId)
+      if (step === undefined) {
+        const hint = before && `Waiting: ${before.waiting.map((question) => question.step).join(', ') || 'nothing'}.`
+        throw new SlotwiseError('usage/arguments', 'Name the step to answer.', { hint })
+      }
       const { readFiles } = await import('../inputs.js')
       const values = await readFiles(flags.value ?? [], '--value', terminal)
       const decision = { approved: !flags.reject, values, note: flags.note, by: flags.by }
-      await drive(terminal, project, flags, async (options) =>
-        project.approve(await runIdOf(project, run, flags), step, decision, { ...options, url: flags.url }),
-      )
+      const approve = (options: DriveOptions): Promise<RunResult> =>
+        project.approve(stored?.runId ?? run, step, decision, { ...options, url: flags.url })
+      await drive(terminal, project, flags, approve, before)
     })
 }
 
 async function runIdOf({ records }: Project, name: string, { url }: DriveFlags): Promise<string> {
   return url === undefined ? (await records.find(name)).runId : name
+}
+
+/** What is wrong in the project, but for what the run itself will fail with. */
+function besideRun(project: Project, id: string): Diagnostic[] {
+  const { catalog, diagnostics } = project
+  if (catalog.whyBroken(id)) return []
+  const own = catalog.pipeline(id) || catalog.agent(id) ? project.plan(id).diagnostics : []
+  return diagnostics.filter(
+    ({ file, message }) => !own.some((found) => found.file === file && found.message === message),
+  )
 }

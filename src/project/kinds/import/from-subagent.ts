@@ -16,8 +16,10 @@ export function fromSubagent(gathering: Gathering, path: string, file: string): 
   const text = normalizeNewlines(readText(path))
   const { fields, body, diagnostics: findings } = readFrontMatter(text, file, 'import/front-matter')
   if (!fields) throw new SlotwiseError('import/not-an-agent', 'It has no front matter, so it is not a subagent.')
-  const warn = (code: string, message: string, hint?: string): unknown =>
-    findings.push(warningDiagnostic(code, message, { file, line: 1, hint }))
+  const warn = (code: string, key: string, message: string, hint?: string): unknown => {
+    const line = text.split('\n').findIndex((each) => each.startsWith(`${key}:`)) + 1 || 1
+    return findings.push(warningDiagnostic(code, message, { file, line, hint }))
+  }
   const textOf = (key: string): string | undefined =>
     ['string', 'number'].includes(typeof fields[key]) ? String(fields[key]).trim() || undefined : undefined
   const stem = basename(path).replace(/\.\w+$/, '')
@@ -29,16 +31,26 @@ export function fromSubagent(gathering: Gathering, path: string, file: string): 
     (id) => {
       if (!body.trim()) throw new SlotwiseError('import/not-an-agent', 'It has no prompt below its front matter.')
       if (!textOf('description'))
-        warn('import/no-description', `${id} has no description.`, 'Add one, or discovery cannot find it.')
+        warn(
+          'import/no-description',
+          'description',
+          `${id} has no description.`,
+          'Add one, or discovery cannot find it.',
+        )
       const dropped = Object.keys(fields).filter((key) => !CARRIED.has(key))
       const hint = dropped.includes('tools')
         ? "Claude Code's own tools do not exist here. List agents under llm.tools."
         : undefined
-      if (dropped.length > 0) warn('import/dropped', `${id} is imported without: ${dropped.join(', ')}.`, hint)
+      if (dropped[0]) warn('import/dropped', dropped[0], `${id} is imported without: ${dropped.join(', ')}.`, hint)
       const stated = textOf('model') ?? 'inherit'
       const known = MODELS.get(stated.toLowerCase()) ?? (stated.startsWith('claude-') ? stated : undefined)
       if (!known && !gathering.options.model)
-        warn('import/model', `The model "${stated}" is not known, so ${id} gets Sonnet.`, 'Choose one with --model.')
+        warn(
+          'import/model',
+          'model',
+          `The model "${stated}" is not known, so ${id} gets Sonnet.`,
+          'Choose one with --model.',
+        )
       gathering.diagnostics.push(...findings)
       const config = {
         name,
