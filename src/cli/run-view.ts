@@ -50,7 +50,7 @@ export function explain(
   if (cause && process.env.SLOTWISE_DEBUG) console.error(cause)
   for (const question of waiting) {
     const { step } = question
-    terminal.note(`${describeQuestion(question, provenance)}.`)
+    terminal.note(describeQuestion(question, provenance))
     if (isStored)
       terminal.note(`  slotwise approve ${runId} ${/^[\w/-]+$/.test(step) ? step : `'${step}'`}${serverFlag}`)
   }
@@ -66,7 +66,7 @@ export function explain(
 function describeQuestion(question: PendingDecision, provenance: RunJson['provenance']): string {
   const { step, about, reason } = question
   const file = sourceFileOf(question, provenance)
-  return `${step}${file ? ` (${file})` : ''} waits for ${about}${reason ? `: ${reason}` : ''}`
+  return `${step} waits for ${about}${reason ? `: ${reason}` : ''}.${file ? `\n  from ${file}` : ''}`
 }
 
 export function showRun({

@@ -4,9 +4,10 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Client } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
-import { expect, onTestFinished, test } from 'vitest'
-import { CLI, slotwise } from '../../test/support/cli.js'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { COMMAND, slotwise } from '../../test/support/cli.js'
 import { scratch } from '../../test/support/scratch.js'
+import { command } from './command.fixture.js'
 
 const PROJECT = {
   'agents/work.mjs': `import { appendFileSync, existsSync } from 'node:fs'
@@ -34,7 +35,7 @@ outputs: { texts: sign.text }`,
 const TIMEOUT = { timeout: 30_000 }
 
 async function serving(cwd, flags = [], env = {}) {
-  const child = spawn(process.execPath, [CLI, 'serve', '--port', '0', '--json', ...flags], {
+  const child = spawn(process.execPath, [...COMMAND, 'serve', '--port', '0', '--json', ...flags], {
     cwd,
     env: { ...process.env, ...env },
   })
@@ -88,15 +89,13 @@ test('a run that kills the server is given up after three tries', async () => {
 })
 
 test('run and approve work against a server, from a folder that has no project', async () => {
-  const env = { SLOTWISE_TOKEN: 'moss' }
   const { url } = await serving(scratch({ ...PROJECT, token: 'moss\r\n' }), ['--token-file', 'token'])
+  vi.stubEnv('SLOTWISE_TOKEN', 'moss')
   const here = scratch({ 'notes/a.txt': '\uFEFFfern', 'notes/b.png': '' })
-  const waiting = await slotwise(here, ['run', 'signed', '-i', 'texts=notes', '--on', 'http', '--url', url, '--json'], {
-    env,
-  })
+  const waiting = await command(here, ['run', 'signed', '-i', 'texts=notes', '--on', 'http', '--url', url, '--json'])
   expect([waiting.code, waiting.json.diagnostics[0].code]).toEqual([3, 'input/skipped'])
   expect(waiting.stderr).toContain(`--url ${url}`)
-  const done = await slotwise(here, ['approve', waiting.json.runId, 'sign', '--url', url, '--out', 'out'], { env })
+  const done = await command(here, ['approve', waiting.json.runId, 'sign', '--url', url, '--out', 'out'])
   expect([done.code, readFileSync(join(here, 'out/texts/0.txt'), 'utf8')]).toEqual([0, 'fern+'])
 })
 
@@ -105,7 +104,9 @@ test.each([
   [['serve', '--max-body', 'large'], /32MB/],
   [['run', 'word-counter', '--on', 'http'], /--url/],
 ])('%j is wrong usage', async (args, cause) => {
-  const { code, stderr } = await slotwise(scratch(), args, { env: { SLOTWISE_TOKEN: '', SLOTWISE_URL: undefined } })
+  vi.stubEnv('SLOTWISE_TOKEN', '')
+  vi.stubEnv('SLOTWISE_URL', undefined)
+  const { code, stderr } = await command(scratch(), args)
   expect([code, stderr]).toEqual([2, expect.stringMatching(cause)])
 })
 
@@ -118,7 +119,7 @@ test.each([{}, { versionNegotiation: { mode: 'auto' } }])(
     client.onerror = (error) => faults.push(error)
     client.setRequestHandler('elicitation/create', () => ({ action: 'accept', content: { approved: true } }))
     await client.connect(
-      new StdioClientTransport({ command: process.execPath, args: [CLI, 'mcp', '-C', dir], stderr: 'ignore' }),
+      new StdioClientTransport({ command: process.execPath, args: [...COMMAND, 'mcp', '-C', dir], stderr: 'ignore' }),
     )
     onTestFinished(() => client.close())
     expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(

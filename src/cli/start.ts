@@ -6,8 +6,6 @@ import { EXIT, Terminal } from './terminal.js'
 /** Runs the command that this process was started with, and ends the process. */
 export async function start(): Promise<never> {
   const terminal = new Terminal()
-  // Known before parsing, so that a usage error is JSON too.
-  terminal.json = process.argv.includes('--json')
   // An agent can throw from a timer, outside any step.
   process.on('uncaughtException', (thrown) => {
     fail(terminal, thrown)
@@ -17,10 +15,17 @@ export async function start(): Promise<never> {
   process.once('beforeExit', () =>
     fail(terminal, new SlotwiseError('run/stuck', 'An agent is waiting for a promise that can never settle.')),
   )
-  await createProgram(terminal)
-    .parseAsync()
-    .catch((thrown: unknown) => fail(terminal, thrown))
+  await runCommand(terminal, process.argv.slice(2))
   return terminal.exit()
+}
+
+/** Sets the exit code, and never throws. */
+export async function runCommand(terminal: Terminal, words: readonly string[]): Promise<void> {
+  // Known before parsing, so that a usage error is JSON too.
+  terminal.json = words.includes('--json')
+  await createProgram(terminal)
+    .parseAsync(words, { from: 'user' })
+    .catch((thrown: unknown) => fail(terminal, thrown))
 }
 
 function fail(terminal: Terminal, thrown: unknown): void {

@@ -51,7 +51,7 @@ export async function checkProject(
 function emptinessOf(workspace: Workspace): Diagnostic[] {
   const { root, typeOrigins, agentOrigins, pipelineOrigins, schemaEntries, resources, diagnostics } = workspace
   const found = typeOrigins.size + agentOrigins.size + pipelineOrigins.size + schemaEntries.size
-  if (found + resources.list().length + diagnostics.length > 0) return []
+  if (found + resources.list().length + diagnostics.length > 0 || existsSync(join(root, CONFIG_FILE))) return []
   const home = ancestorsOf(dirname(root)).find((folder) =>
     [CONFIG_FILE, 'agents', 'pipelines'].some((name) => existsSync(join(folder, name))),
   )

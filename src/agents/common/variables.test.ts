@@ -1,5 +1,7 @@
+import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { scratch } from '../../../test/support/scratch.js'
+import { rounds, SEED } from '../../../test/support/fuzz.js'
+import { scratch, writeFiles } from '../../../test/support/scratch.js'
 import { Variables } from './variables.js'
 
 test('a .env is read as people write it', () => {
@@ -23,4 +25,17 @@ test('a .env is read as people write it', () => {
     undefined,
     'a # b',
   ])
+})
+
+test('a value in a .env is read back, whatever stands round it', () => {
+  const root = scratch()
+  const value = fc.string({ unit: fc.constantFrom(...'a é=#$:/'), minLength: 1 })
+  const other = fc.array(
+    fc.constantFrom('', '# a "note', "it's a stray line", 'ENV_B=', 'export ENV_C="a b"', '=', 'ENV_D=a"b'),
+  )
+  const property = fc.property(value, fc.constantFrom('"', "'"), other, other, (given, quote, before, after) => {
+    writeFiles(root, { '.env': [...before, `ENV_A=${quote}${given}${quote}`, ...after].join('\n') })
+    expect(new Variables(root).get('ENV_A')).toBe(given)
+  })
+  fc.assert(property, { seed: SEED, numRuns: rounds(100) })
 })

@@ -2,6 +2,7 @@ import { parse } from 'csv-parse/sync'
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { z } from 'zod'
+import { rounds, SEED } from '../../../test/support/fuzz.js'
 import { MIME } from '../../schema/index.js'
 import { convert, converted, refused } from '../convert.fixture.js'
 import { encodeContent } from '../index.js'
@@ -59,7 +60,7 @@ describe('reading', () => {
         outcome(() => parse(text, { ...options, delimiter })),
       )
     })
-    fc.assert(agree, { seed: 1, numRuns: 1000 })
+    fc.assert(agree, { seed: SEED, numRuns: rounds(1000) })
   })
 
   it('counts only records against the limit on cells', async () => {
@@ -151,6 +152,25 @@ describe('typing cells', () => {
     await expect(column(type, [cell])).rejects.toMatchObject(refused(code, words))
   })
 
+  it.each(['en-US', 'en-IN', 'de-DE', 'de-CH', 'fr-FR', 'sv-SE'])(
+    'reads numbers and dates as %s writes them',
+    async (locale) => {
+      const numbers = new Intl.NumberFormat(locale)
+      const dates = new Intl.DateTimeFormat(locale, { timeZone: 'UTC' })
+      const day = fc.date({ min: new Date('1900-01-01'), max: new Date('2100-01-01'), noInvalidDate: true })
+      const property = fc.asyncProperty(fc.integer(), day, async (thousandths, date) => {
+        // The first cell of each shows how the column is written.
+        const amounts = [0.5, thousandths / 1000]
+        const days = [new Date('2024-02-13'), date]
+        expect(await column(z.number(), amounts.map(numbers.format))).toEqual(amounts)
+        expect(await column(z.iso.date(), days.map(dates.format))).toEqual(
+          days.map((each) => each.toISOString().slice(0, 10)),
+        )
+      })
+      await fc.assert(property, { seed: SEED, numRuns: rounds(25) })
+    },
+  )
+
   it('names the file, line, column and value, past titles, gaps and cells of several lines', async () => {
     const source = 'Title\r\n\r\na,n\r\n"x\r\ny",1\r\n\r\nz,many\r\n'
     await expect(read(source, listOf({ n: z.number() }))).rejects.toMatchObject(
@@ -184,6 +204,6 @@ describe('writing', () => {
       expect(await read(written), JSON.stringify(written)).toEqual(rows)
       for (const found of parse(written).flat()) expect(found).not.toMatch(/^\s*[=+@]|^-(?![\d.])/)
     })
-    await fc.assert(roundTrip, { seed: 1, numRuns: 1000 })
+    await fc.assert(roundTrip, { seed: SEED, numRuns: rounds(300) })
   })
 })

@@ -1,6 +1,9 @@
 import { expect, it, vi } from 'vitest'
+import { slotwise } from '../../../test/support/cli.js'
+import { scratch } from '../../../test/support/scratch.js'
 import { MIME } from '../../schema/index.js'
 import { convert, converted, refused } from '../convert.fixture.js'
+import { blankLongCount } from './page-list.js'
 import { JAPANESE, line, PICTURE, pdfOf } from './pdf.fixture.js'
 
 const { pdf, text } = MIME
@@ -56,4 +59,22 @@ it.each([
   ['input/empty', 'empty', new Uint8Array()],
 ])('refuses with %s', async (code, words, bytes) => {
   await expect(converted(bytes, pdf, text)).rejects.toMatchObject(refused(code, words))
+})
+
+it('reads a long flat list of pages whole', async () => {
+  const numbers = Array.from({ length: 1000 }, (_, index) => `Page ${index} ${'of a long book '.repeat(4)}ends`)
+  const long = Buffer.from(pdfOf(numbers.map((words) => line(words, 700))))
+  expect(blankLongCount(Buffer.from(long))).toBe(1000)
+  expect((await converted(long, pdf, text)).split('\n\n')).toEqual(numbers)
+})
+
+it.each([3, 1000])('a damaged list of %i pages is told, and does not end the process', async (length) => {
+  const bytes = Buffer.from(pdfOf(Array(length).fill(hello)))
+  for (const page of [' 6 0 R', ' 8 0 R']) bytes.write(' 3 9 R', bytes.indexOf(page))
+  const words = ['run', 'text-extractor', '-i', 'a.pdf', '--on', 'memory', '--json']
+  const { code, json } = await slotwise(scratch({ 'a.pdf': bytes }), words)
+  expect([code, json.diagnostics]).toMatchObject([
+    0,
+    [{ message: expect.stringContaining('page 2, and any after it') }],
+  ])
 })

@@ -1,14 +1,13 @@
-import { getDocumentProxy, getResolvedPDFJS } from 'unpdf'
-import { isRecord, messageOf, warningDiagnostic } from '../../base/index.js'
-import { extensionOf } from '../../schema/index.js'
+import { getResolvedPDFJS } from 'unpdf'
+import { isRecord, warningDiagnostic } from '../../base/index.js'
 import type { ConvertOptions } from '../converter.js'
 import { numbered, refusal } from '../findings.js'
 import { FORMAT_LIMITS } from '../limits.js'
-import { asBuffer, sniffMimeType } from '../sniff.js'
 import { joinBrokenWords } from './hyphens.js'
 import { layOutPage } from './layout.js'
+import { openPdf, type PdfDocument } from './open.js'
+import { survivingStrayRejections } from './stray-rejections.js'
 
-type PdfDocument = Awaited<ReturnType<typeof getDocumentProxy>>
 type PdfPage = Awaited<ReturnType<PdfDocument['getPage']>>
 
 /** Why a page gave no text, or not all of it. */
@@ -45,7 +44,11 @@ const FAULTS: Record<PageFault, { code: `input/${string}`; whole: string; part: 
 /** A scan may carry a stamp or a page number as real text. */
 const STAMP_LENGTH = 60
 
-export async function pdfToText(bytes: Uint8Array, { file, report }: ConvertOptions): Promise<string> {
+export function pdfToText(bytes: Uint8Array, options: ConvertOptions): Promise<string> {
+  return survivingStrayRejections(() => readPdf(bytes, options))
+}
+
+async function readPdf(bytes: Uint8Array, { file, report }: ConvertOptions): Promise<string> {
   let lacksCharacterMap = false
   const document = await openPdf(bytes, file, () => {
     lacksCharacterMap = true
@@ -78,47 +81,13 @@ export async function pdfToText(bytes: Uint8Array, { file, report }: ConvertOpti
   }
   for (const [fault, pages] of faults) {
     const { code, part, hint } = FAULTS[fault]
-    report?.(warningDiagnostic(code, `${part}, so text may be missing: ${numbered('page', pages)}.`, { file, hint }))
+    // pdf.js counts no further than a damaged entry in the list of pages.
+    const rest = fault === 'damaged' && pages.at(-1) === document.numPages ? ', and any after it' : ''
+    report?.(
+      warningDiagnostic(code, `${part}, so text may be missing: ${numbered('page', pages)}${rest}.`, { file, hint }),
+    )
   }
   return joinBrokenWords(texts.join('\n\n'))
-}
-
-async function openPdf(bytes: Uint8Array, file: string | undefined, onMissingMap: () => void): Promise<PdfDocument> {
-  const buffer = asBuffer(bytes)
-  if (buffer.length === 0) throw refusal('input/empty', 'is empty', { file })
-  if (!buffer.subarray(0, 1024).includes('%PDF-')) {
-    const actual = sniffMimeType(bytes)
-    const hint = actual && `Give it the extension .${extensionOf(actual)}.`
-    throw refusal('input/wrong-format', 'is not a PDF: it does not start as one', { file, hint })
-  }
-  // pdf.js would recover the first pages, or an earlier revision, and say nothing of the rest.
-  const end = buffer.lastIndexOf('%%EOF')
-  if (end < 0 || /\d \d+ obj\b/.test(buffer.toString('latin1', end, end + 4096))) {
-    throw refusal('input/truncated', 'is a truncated PDF: its end is missing', {
-      file,
-      hint: 'Copy or download it again.',
-    })
-  }
-  // pdf.js asks here for data that unpdf does not ship. Without a character map it drops a font's text in silence.
-  class BinaryDataFactory {
-    async fetch({ kind }: { kind: string }): Promise<never> {
-      if (kind === 'cMapUrl') onMissingMap()
-      throw new Error(`No data for ${kind}.`)
-    }
-  }
-  try {
-    // A copy, since pdf.js detaches what it is given. At any higher verbosity it prints to stdout.
-    return await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0, BinaryDataFactory })
-  } catch (thrown) {
-    if (isRecord(thrown) && thrown.name === 'PasswordException') {
-      const hint = 'Save a copy without its password.'
-      throw refusal('input/encrypted', 'is an encrypted PDF that needs a password', { file, hint })
-    }
-    throw refusal('input/damaged', `is a damaged PDF (${messageOf(thrown).replace(/\.$/, '')})`, {
-      file,
-      cause: thrown,
-    })
-  }
 }
 
 async function readPage(document: PdfDocument, number: number): Promise<{ text: string; fault?: PageFault }> {

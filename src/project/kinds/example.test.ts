@@ -1,9 +1,11 @@
-import { execFile, spawnSync } from 'node:child_process'
+import { spawnSync } from 'node:child_process'
 import { cpSync, existsSync, readFileSync, symlinkSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
+import { COMMAND, execute } from '../../../test/support/cli.js'
 import { scratch, writeFiles } from '../../../test/support/scratch.js'
 import { KEY, provider } from '../../agents/llm/provider.fixture.js'
+import { loadProject } from '../index.js'
 
 const at = (path) => fileURLToPath(new URL(`../../../${path}`, import.meta.url))
 const lacksPython = spawnSync('python3', ['--version']).status !== 0 && !process.env.CI
@@ -17,17 +19,12 @@ function example() {
   return root
 }
 
-/** Not synchronous, since servers in this process must answer it. */
-function slotwise(root, args, { env = {}, flags = [] } = {}) {
-  const options = {
-    env: { ...process.env, SLOTWISE_LLM: '', MODEL: '', MODEL_URL: '', npm_config_offline: 'true', ...env },
-  }
-  return new Promise((done) => {
-    const finish = (error, stdout) => done({ exit: error?.code ?? 0, ...JSON.parse(stdout) })
-    execFile(process.execPath, [...flags, at('dist/cli.js'), '--json', '-C', root, ...args], options, finish).stdin.end(
-      'june.csv',
-    )
+async function slotwise(root, args, { env = {}, flags = [] } = {}) {
+  const { code, json } = await execute(process.execPath, [...flags, ...COMMAND, '--json', '-C', root, ...args], {
+    env: { SLOTWISE_LLM: '', MODEL: '', MODEL_URL: '', npm_config_offline: 'true', ...env },
+    stdin: 'june.csv',
   })
+  return { exit: code, ...json }
 }
 
 const edit = (root, file, from, to) =>
@@ -47,7 +44,11 @@ test.skipIf(lacksPython)(
 
     const server = await provider({ json: { reason: 'Rain is near.', action: 'wait' } })
     const env = { SLOTWISE_LLM: 'live', MODEL: 'openai/gpt-4.1', MODEL_URL: server.openai.baseUrl, OPENAI_API_KEY: KEY }
-    expect((await slotwise(root, RUN, { env })).outputs.advice.content.action).toBe('wait')
+    for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value)
+    const project = await loadProject(root)
+    const { agentId } = project.plan('watering').steps.get('advise')
+    const advised = await project.run(agentId, { stats: outputs.stats.content }, { on: 'memory' })
+    expect(advised.outputs.advice.content.action).toBe('wait')
     expect(server.requests[0].messages.at(-1).content).toContain('4 days ago')
   },
 )
@@ -68,9 +69,9 @@ test('check loads no SDK, and catches a wrong wire before anything runs', async 
   expect((await slotwise(root, RUN, { flags })).error.message).toContain('@modelcontextprotocol/client was loaded')
 
   edit(root, 'pipelines/watering.yaml', '{ stats: sum.stats }', '{ stats: read.content }')
-  const { exit, diagnostics } = await slotwise(root, ['check'], { flags })
-  expect([exit, diagnostics.find(({ severity }) => severity === 'error')]).toMatchObject([
-    1,
+  const { ok, diagnostics } = await (await loadProject(root)).check()
+  expect([ok, diagnostics.find(({ severity }) => severity === 'error')]).toMatchObject([
+    false,
     { file: 'pipelines/watering.yaml', line: 15 },
   ])
 })

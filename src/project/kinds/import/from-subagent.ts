@@ -1,5 +1,12 @@
 import { basename, dirname } from 'node:path'
-import { normalizeNewlines, readFrontMatter, readText, SlotwiseError, warningDiagnostic } from '../../../base/index.js'
+import {
+  infoDiagnostic,
+  normalizeNewlines,
+  readFrontMatter,
+  readText,
+  SlotwiseError,
+  warningDiagnostic,
+} from '../../../base/index.js'
 import type { Gathering } from './draft.js'
 
 /** What Claude Code's short names stand for. With `inherit`, or no model, an agent gets Sonnet. */
@@ -52,6 +59,7 @@ export function fromSubagent(gathering: Gathering, path: string, file: string): 
           'Choose one with --model.',
         )
       gathering.diagnostics.push(...findings)
+      const model = gathering.options.model ?? announced(`anthropic/${known ?? MODELS.get('sonnet')}`, gathering)
       const config = {
         name,
         description: textOf('description'),
@@ -60,10 +68,18 @@ export function fromSubagent(gathering: Gathering, path: string, file: string): 
         outputs: [{ name: 'result', type: 'document/markdown' }],
         // Not `.md`: its links are examples, or lead into the project that it was written for.
         resources: [{ uri: 'system.txt', resourceType: 'vat:prompt/system' }],
-        llm: { model: gathering.options.model ?? `anthropic/${known ?? MODELS.get('sonnet')}`, prompt: '{{task}}' },
+        llm: { model, prompt: '{{task}}' },
       }
       return { config, files: { 'system.txt': `${body.trim()}\n` } }
     },
     file,
   )
+}
+
+/** A model that the import chose costs money, so it is told, once. */
+function announced(model: string, { diagnostics }: Gathering): string {
+  const message = `The model ${model} was chosen, which needs ANTHROPIC_API_KEY.`
+  if (!diagnostics.some((found) => found.message === message))
+    diagnostics.push(infoDiagnostic('import/model', message, { hint: '--model sets another.' }))
+  return model
 }

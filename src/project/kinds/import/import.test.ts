@@ -20,7 +20,8 @@ test('subagents import as people write them, and what is lost is said', async ()
   })
   const { agents, diagnostics } = await importAgents(root, 'from')
   expect(agents.map(({ id }) => id)).toEqual(['bare-name', 'colon', 'good'])
-  expect(diagnostics.map(({ file, code }) => `${file} ${code}`)).toEqual([
+  expect(diagnostics.find(({ file }) => !file).message).toMatch(/anthropic\/claude.*ANTHROPIC_API_KEY/)
+  expect(diagnostics.filter(({ file }) => file).map(({ file, code }) => `${file} ${code}`)).toEqual([
     'from/README.md import/skipped',
     'from/_bare name.md import/no-description',
     'from/_bare name.md import/dropped',

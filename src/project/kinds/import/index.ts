@@ -6,14 +6,12 @@ import {
   errorDiagnostic,
   formatYaml,
   hasErrors,
-  infoDiagnostic,
   isDirectory,
   parseShape,
   portablePath,
   readText,
   SlotwiseError,
   suggestFrom,
-  valueAt,
   writeFileAtomic,
 } from '../../../base/index.js'
 import { readConfig } from '../../config.js'
@@ -95,16 +93,9 @@ export async function importAgents(
       status: isKept ? 'unchanged' : isInTheWay ? 'replaced' : 'created',
     })
   }
-  if (options.model === undefined) diagnostics.push(...modelsOf(drafts))
   if (pins.size > 0 && agents.length > 0) writeLock(root, pins)
-  return { ok: !hasErrors(diagnostics), agents, diagnostics }
-}
-
-/** The import chose these, and each may cost money. */
-function modelsOf(drafts: readonly Draft[]): Diagnostic[] {
-  const models = new Set(drafts.flatMap(({ config }) => valueAt(config, ['llm', 'model']) ?? []))
-  const hint = 'The key is read from ANTHROPIC_API_KEY or OPENAI_API_KEY. --model chooses another model.'
-  return models.size > 0 ? [infoDiagnostic('import/model', `The agents use ${[...models].join(', ')}.`, { hint })] : []
+  const notesLast = diagnostics.toSorted((a, b) => Number(a.severity === 'info') - Number(b.severity === 'info'))
+  return { ok: !hasErrors(diagnostics), agents, diagnostics: notesLast }
 }
 
 function filesOf(
