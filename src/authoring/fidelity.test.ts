@@ -1,12 +1,13 @@
 import { inspect } from 'node:util'
 import { expect, it } from 'vitest'
 import { z } from 'zod'
+import { rounds } from '../../test/support/fuzz.js'
 import { toJson } from '../base/index.js'
 import { compileSchema } from '../compat/index.js'
 import { schemaFromStandard } from './index.js'
 import { attempt, RandomZod } from './random-zod.fixture.js'
 
-const SCHEMAS = Number(process.env.SLOTWISE_FUZZ ?? 800)
+const SCHEMAS = rounds(800)
 
 /** What the export of one random schema gets wrong, judged by Zod's own parse. */
 function examine(seed, tally) {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest'
 import { z } from 'zod'
+import { rounds } from '../../test/support/fuzz.js'
 import { fitSchemas, listSchema, schemaFromJson, schemaFromStandard, type TypeSchema } from './index.js'
 import { RandomZod } from './random-zod.fixture.js'
 
@@ -119,7 +120,7 @@ it('remembers each answer', () => {
 })
 
 it('proves no fit that a value breaks, over every kind of Zod schema', { timeout: 600_000 }, () => {
-  const types = Array.from({ length: Number(process.env.SLOTWISE_FUZZ ?? 100) }, (_, seed) => {
+  const types = Array.from({ length: rounds(100) }, (_, seed) => {
     const { schema, value } = new RandomZod(z, seed).type(1 + (seed % 2))
     const type = read(schema)
     const stored = Array.from({ length: 30 }, () => type.admit(value())).filter(({ ok }) => ok)

@@ -21,7 +21,7 @@ import {
   schemaUriOf,
   type TypeRegistry,
 } from '../schema/index.js'
-import { GENERAL_TYPES, ItemFailure } from './define/index.js'
+import { GENERAL_TYPES, READY_MADE_TYPES } from './define/index.js'
 import { schemaFromJson } from './from-json.js'
 import { loadSchemaResource } from './load-resource.js'
 
@@ -45,7 +45,7 @@ export interface TypeValidationOptions {
 }
 
 const isBuiltIn = (id: string): boolean =>
-  id === ANY_TYPE || [...GENERAL_TYPES, ItemFailure].some((type) => type.id === id)
+  id === ANY_TYPE || [...GENERAL_TYPES, ...READY_MADE_TYPES].some((type) => type.id === id)
 
 const resultOf = (diagnostics: Diagnostic[]): ValidationResult => ({ ok: !hasErrors(diagnostics), diagnostics })
 

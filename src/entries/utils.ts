@@ -8,6 +8,7 @@ export {
   generateJsonSchema,
   generateSchemaWithChecksum,
   loadSchemaResource,
+  planSchemaFiles,
   readSchemaManifest,
   resolveSchemaUri,
   type SchemaFileOptions,
@@ -21,5 +22,6 @@ export {
   validateDataType,
   withVATResource,
 } from '../authoring/index.js'
+export { type Compatibility, checkCompatibility } from '../orchestration/index.js'
 export { PipelineSchema } from '../pipeline/index.js'
 export { ProjectConfigSchema, TestCaseSchema } from '../project/index.js'

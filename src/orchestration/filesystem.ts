@@ -61,8 +61,12 @@ export class FilesystemOrchestrator extends Orchestrator {
     return inputs
   }
 
-  protected override async publish(agentId: string, instanceId: string | undefined, result: RunResult): Promise<void> {
-    const slots = [...this.engine.planner.plan(agentId).outputs.keys()]
+  protected override async publish(
+    agentId: string,
+    instanceId: string | undefined,
+    result: RunResult,
+    slots = [...this.engine.planner.plan(agentId).outputs.keys()],
+  ): Promise<void> {
     await writeOutputs(this.#outputFolder(agentId, instanceId), result, slots)
   }
 

@@ -5,6 +5,7 @@ export {
   type ConvertOptions,
   type FormatConverter,
 } from '../formats/index.js'
+export { type Compatibility, checkCompatibility } from './compatibility.js'
 export type { Decision } from './effects/decide.js'
 export { type FilesystemOptions, FilesystemOrchestrator, STATE_DIR } from './filesystem.js'
 export { type HttpOptions, HttpOrchestrator } from './http/http-orchestrator.js'

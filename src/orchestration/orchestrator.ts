@@ -5,16 +5,25 @@ import {
   type OptionalSlots,
   type TypeDefinition,
 } from '../authoring/define/index.js'
-import { type Diagnostic, parseShape, SlotwiseError } from '../base/index.js'
+import { type Diagnostic, getOwn, parseShape, SlotwiseError } from '../base/index.js'
 import type { FormatConverter } from '../formats/index.js'
 import { Catalog, type PipelineData, type PipelineDefinition, type Plan } from '../pipeline/index.js'
-import type { AgentData, IAgent } from '../runtime/index.js'
-import { type AgentConfig, type AgentRegistry, IdSchema, ResourceRegistry, type TypeRegistry } from '../schema/index.js'
+import type { AgentData, IAgent, OutputMetadata } from '../runtime/index.js'
+import {
+  type AgentConfig,
+  type AgentRegistry,
+  IdSchema,
+  type InputSlot,
+  type OutputSlot,
+  ResourceRegistry,
+  type TypeRegistry,
+} from '../schema/index.js'
 import type { Decision } from './effects/decide.js'
 import { Engine } from './engine.js'
 import { ResourceLoader } from './resources.js'
 import type { OutputsOf, RunResult } from './run/result.js'
 import type { DriveOptions, RunOptions } from './run/session.js'
+import { MemoryStore } from './storage/memory-store.js'
 import type { RunStore, RunSummary } from './storage/store.js'
 import type { InputFile } from './values/input-file.js'
 
@@ -131,9 +140,41 @@ export abstract class Orchestrator implements AgentOrchestrator {
     const notices: Diagnostic[] = []
     const inputs = await this.inputsFor(this.engine.planner.plan(agentId), instanceId, notices)
     const result = await this.run(agentId, inputs, { instanceId, notices })
-    if (result.status === 'completed') return this.publish(agentId, instanceId, result)
-    const { code = `run/${result.status}`, message = `The run is ${result.status}.`, hint, path } = result.error ?? {}
-    throw new SlotwiseError(code, `${agentId} failed: ${message}`, { cause: result.cause, hint, path })
+    return this.publish(agentId, instanceId, completed(result))
+  }
+
+  /** What `executeAgent` would hand to such a slot of the agent: found, validated and converted. */
+  async readInput(agentId: string, slotName: string, slot: InputSlot): Promise<AgentData> {
+    assertIds(agentId)
+    const read: AgentData[] = []
+    const engine = this.#standIn(
+      agentId,
+      { inputs: [{ ...slot, name: slotName, required: true }] },
+      new MemoryStore(),
+      {
+        execute: async (context) => void read.push(await context.readInput(slotName)),
+      },
+    )
+    const inputs = await this.inputsFor(engine.runnablePlan(agentId, undefined), undefined)
+    completed(await engine.start(agentId, { [slotName]: getOwn(inputs, slotName) }, {}))
+    const [data] = read
+    if (data) return data
+    throw new SlotwiseError('slot/absent', `${agentId} was given no "${slotName}".`)
+  }
+
+  /** Validates content and publishes it as if the agent had written it to such a slot. Its other outputs stay. */
+  async writeOutput(
+    agentId: string,
+    slotName: string,
+    slot: OutputSlot,
+    content: unknown,
+    metadata?: OutputMetadata,
+  ): Promise<void> {
+    assertIds(agentId)
+    const engine = this.#standIn(agentId, { outputs: [{ ...slot, name: slotName }] }, this.engine.store, {
+      execute: (context) => context.writeOutput(slotName, content, metadata),
+    })
+    return this.publish(agentId, undefined, completed(await engine.start(agentId, {}, {})), [slotName])
   }
 
   abstract getOutput(agentId: string, slotName: string, instanceId?: string): Promise<AgentData>
@@ -145,7 +186,26 @@ export abstract class Orchestrator implements AgentOrchestrator {
     notices?: Diagnostic[],
   ): Promise<Record<string, unknown>>
 
-  protected abstract publish(agentId: string, instanceId: string | undefined, result: RunResult): Promise<void>
+  /** Replaces the agent's earlier outputs: all of them, or those of `slots`. */
+  protected abstract publish(
+    agentId: string,
+    instanceId: string | undefined,
+    result: RunResult,
+    slots?: string[],
+  ): Promise<void>
+
+  /** An engine in which the agent has only these slots, so that one slot gets all that a run would do for it. */
+  #standIn(
+    id: string,
+    slots: Pick<AgentConfig, 'inputs' | 'outputs'>,
+    store: RunStore,
+    implementation: IAgent,
+  ): Engine {
+    const catalog = this.catalog.withTypesOnly()
+    const config = { id, name: id, version: this.catalog.agent(id)?.config.version, ...slots }
+    catalog.addAgent({ config, load: () => implementation })
+    return new Engine(catalog, store, this.engine.resourceOf)
+  }
 
   #register(target: Runnable): string {
     if (typeof target === 'string') return target
@@ -153,6 +213,12 @@ export abstract class Orchestrator implements AgentOrchestrator {
     else this.catalog.addPipeline(target)
     return target.id
   }
+}
+
+function completed(result: RunResult): RunResult {
+  if (result.status === 'completed') return result
+  const { code = `run/${result.status}`, message = `The run is ${result.status}.`, hint, path } = result.error ?? {}
+  throw new SlotwiseError(code, `${result.pipeline} failed: ${message}`, { cause: result.cause, hint, path })
 }
 
 /** Ids may become parts of a path. */

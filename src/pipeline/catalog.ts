@@ -1,9 +1,9 @@
 import {
   type AgentDefinition,
   GENERAL_TYPES,
-  ItemFailure,
   isAgentDefinition,
   isStandardSchema,
+  READY_MADE_TYPES,
   type TypeDefinition,
 } from '../authoring/define/index.js'
 import { schemaFromJson, schemaFromStandard, type TypeSchema } from '../authoring/index.js'
@@ -71,7 +71,14 @@ export class Catalog {
     this.agents = options.agents ?? new AgentRegistry()
     this.converter = options.converter ?? new BuiltInFormatConverter()
     this.#loadSchema = options.loadSchema
-    for (const type of [...GENERAL_TYPES, ItemFailure]) this.#defaultTypes.set(type.id, type)
+    for (const type of [...GENERAL_TYPES, ...READY_MADE_TYPES]) this.#defaultTypes.set(type.id, type)
+  }
+
+  /** A catalog with the same types and converter, and no agent or pipeline. */
+  withTypesOnly(): Catalog {
+    const copy = new Catalog({ types: this.types, converter: this.converter, loadSchema: this.#loadSchema })
+    for (const [id, type] of this.#defaultTypes) copy.#defaultTypes.set(id, type)
+    return copy
   }
 
   /** Adds an agent that any other of the same id replaces, as do types of the same ids as its own. */

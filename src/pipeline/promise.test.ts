@@ -1,10 +1,11 @@
 import { expect, it } from 'vitest'
+import { rounds } from '../../test/support/fuzz.js'
 import { schemaFromJson, schemaFromStandard } from '../authoring/index.js'
 import { valueAt } from '../base/index.js'
 import { check, defineAgent, definePipeline, defineType, JsonData, listOf, run, Yaml } from '../index.js'
 import { asJsonSchema, asZod, Shapes } from './shapes.fixture.js'
 
-const PIPELINES = Number(process.env.SLOTWISE_FUZZ ?? 40)
+const PIPELINES = rounds(40)
 const FIRST_SEED = Number(process.env.SLOTWISE_SEED ?? 0)
 const ROOT_KINDS = ['object', 'object', 'object', 'array', 'union']
 

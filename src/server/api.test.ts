@@ -404,3 +404,15 @@ test('the OpenAPI document is valid, types each call by its slots, and holds for
     expect([status, faultsOf(item.get.responses[200], body)], path).toEqual([200, []])
   }
 })
+
+test("a pipeline that hands a caller's value to a held-back agent is warned of", async () => {
+  const tool = defineAgent({ id: 'reader', kind: 'mcp', inputs: { path: Text }, run: () => {} })
+  const wired = (id, path) =>
+    definePipeline({ id, inputs: { path: Text }, steps: { read: { agent: tool, in: { path } } } })
+  const { diagnostics } = await started({
+    pipelines: [wired('open', 'inputs.path'), wired('fixed', { value: 'a.txt' })],
+  })
+  expect(diagnostics.filter(({ code }) => code === 'server/passed-on')).toMatchObject([
+    { severity: 'warning', message: expect.stringContaining('Callers of open ') },
+  ])
+})

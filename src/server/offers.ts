@@ -1,7 +1,7 @@
 import { READY_MADE_AGENTS } from '../agents/index.js'
-import { type Diagnostic, infoDiagnostic, SlotwiseError, suggestFrom } from '../base/index.js'
+import { type Diagnostic, infoDiagnostic, SlotwiseError, suggestFrom, warningDiagnostic } from '../base/index.js'
 import type { Orchestrator } from '../orchestration/index.js'
-import type { AgentEntry, Catalog } from '../pipeline/index.js'
+import { type AgentEntry, type Catalog, referencesOf } from '../pipeline/index.js'
 import { isRemoteKind } from '../schema/index.js'
 import { Callable } from './tools/callable.js'
 
@@ -27,8 +27,27 @@ export class Offers {
     }
   }
 
-  /** Which of the project's agents are held back without its owner having asked for that. */
+  /** What its owner should know of what is served. */
   notes(): Diagnostic[] {
+    return [...this.#heldBack(), ...this.#ids().flatMap((id) => this.#passedOn(id))]
+  }
+
+  /** A pipeline that hands a caller's value to a held-back agent lends the caller that agent's power. */
+  #passedOn(id: string): Diagnostic[] {
+    return Object.entries(this.catalog.pipeline(id)?.data.steps ?? {}).flatMap(([name, step]) => {
+      const agent = this.catalog.agent(step.agent)
+      if (!agent || !isRemoteKind(agent.config.kind) || this.allows(step.agent)) return []
+      const sources = [...Object.values(step.in ?? {}), step.each ?? []].flat().flatMap(referencesOf)
+      const input = sources.find((reference) => reference.startsWith('inputs.'))
+      if (input === undefined) return []
+      const message = `Callers of ${id} choose what its step ${name} gives to ${step.agent}, through ${input}.`
+      const hint = 'If that can name a file, a command or a URL, give the input a type that allows only what is safe.'
+      return warningDiagnostic('server/passed-on', message, { hint })
+    })
+  }
+
+  /** Which of the project's agents are held back without its owner having asked for that. */
+  #heldBack(): Diagnostic[] {
     const held = this.#allIds().filter((id) => !this.allows(id) && !isReadyMade(this.catalog.agent(id)))
     if (held.length === 0 || !this.expose.includes(USUAL)) return []
     const more = held.length > LISTED_IDS ? ` and ${held.length - LISTED_IDS} more` : ''

@@ -7,9 +7,8 @@ import { schemaValidator } from './schema-validator.js'
 import { textExtractor } from './text-extractor.js'
 import { wordCounter } from './word-counter.js'
 
+export { Assessment, ValidationReport, WordCount } from '../../authoring/define/index.js'
 export { defineJudge, type JudgeOptions } from './judge.js'
-export { Assessment, ValidationReport } from './meta-types.js'
-export { WordCount } from './word-counter.js'
 export { jsonToYamlConverter, judge, qualityGate, ruleChecker, schemaValidator, textExtractor, wordCounter }
 
 /** The agents that every project has. */

@@ -2,13 +2,13 @@ import { z } from 'zod'
 import {
   type AgentDefinition,
   type AgentOptions,
+  Assessment,
   builtIn,
   callerFile,
   type DraftOf,
   defineAgent,
 } from '../../authoring/define/index.js'
 import type { AgentContext, AgentData } from '../../runtime/index.js'
-import { Assessment } from './meta-types.js'
 import { breachesOf, RuleSchema } from './rules.js'
 
 const INPUTS = { data: '*' } as const

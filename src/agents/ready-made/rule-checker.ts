@@ -1,6 +1,5 @@
 import { z } from 'zod'
-import { builtIn, defineAgent } from '../../authoring/define/index.js'
-import { ValidationReport } from './meta-types.js'
+import { builtIn, defineAgent, ValidationReport } from '../../authoring/define/index.js'
 import { breachesOf, RuleSchema } from './rules.js'
 
 export const ruleChecker = builtIn(() =>

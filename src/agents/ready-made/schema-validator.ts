@@ -1,8 +1,7 @@
 import { z } from 'zod'
-import { builtIn, defineAgent } from '../../authoring/define/index.js'
+import { builtIn, defineAgent, ValidationReport } from '../../authoring/define/index.js'
 import { SlotwiseError, toJson } from '../../base/index.js'
 import type { ValidationIssue } from '../../runtime/index.js'
-import { ValidationReport } from './meta-types.js'
 
 export const schemaValidator = builtIn(() =>
   defineAgent({

@@ -1,19 +1,5 @@
 import { z } from 'zod'
-import { builtIn, defineAgent, defineType, Markdown, Text } from '../../authoring/define/index.js'
-
-export const WordCount = builtIn(() =>
-  defineType({
-    id: 'data/word-count',
-    name: 'Word count',
-    description: 'How often each word occurs in a text',
-    tags: ['structured', 'statistics'],
-    schema: z.object({
-      totalWords: z.int().min(0),
-      uniqueWords: z.int().min(0),
-      frequencies: z.record(z.string(), z.number()),
-    }),
-  }),
-)
+import { builtIn, defineAgent, Markdown, Text, WordCount } from '../../authoring/define/index.js'
 
 export const wordCounter = builtIn(() =>
   defineAgent({

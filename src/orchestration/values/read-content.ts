@@ -1,4 +1,4 @@
-import { type JsonObject, SlotwiseError } from '../../base/index.js'
+import { type JsonObject, SlotwiseError, warningDiagnostic } from '../../base/index.js'
 import { decodeContent, sniffMimeType } from '../../formats/index.js'
 import { type Catalog, Contract, describeRoute, describeTypes, routeOf } from '../../pipeline/index.js'
 import { contentKindOf, extensionOf, MIME, mimeTypeOfFile, normalizeMimeType } from '../../schema/index.js'
@@ -83,7 +83,12 @@ export async function readValue(content: unknown, types: readonly Contract[], op
     const text = typeof content === 'string' && isSerialized(contract, content) ? Buffer.from(content) : content
     if (text instanceof Uint8Array && contract.kind !== 'binary')
       return decodeInto(contract, text, contract.format, options)
-    return { contract, ...admitContent(contract, content, subject) }
+    const admitted = admitContent(contract, content, subject)
+    if (typeof content === 'string' && contract.format === MIME.json && !contract.schema && holdsJson(content)) {
+      const message = `${subject} is a string that holds JSON, and is kept as a string.`
+      options.report(warningDiagnostic('value/kept-as-text', message, { hint: 'Give the value itself, or its bytes.' }))
+    }
+    return { contract, ...admitted }
   })
 }
 
@@ -99,6 +104,14 @@ function isSerialized(contract: Contract, text: string): boolean {
   if (contract.format === MIME.csv) return true
   const looksSerialized = contract.format === MIME.json ? /^\s*[[{]/.test(text) : /[:\n]/.test(text)
   return looksSerialized && contract.schema?.admit(text).ok === false
+}
+
+function holdsJson(text: string): boolean {
+  try {
+    return /^\s*[[{]/.test(text) && JSON.parse(text) !== undefined
+  } catch {
+    return false
+  }
 }
 
 async function decodeInto(
