@@ -22,7 +22,7 @@ export const INVOKE_OPERATION: Operation = {
   async handle(exchange) {
     const callable = calleeOf(exchange)
     const bytes = await readBody(exchange)
-    await exchange.env.service.batches.join()
+    await exchange.env.service.batches.join(callable.kind === 'agent' ? 'transient' : 'stored')
     const body = jsonOf(exchange, bytes)
     const key = exchange.env.incoming.headers['idempotency-key']
     const work = (): Promise<string> => invoke(exchange, callable, body)

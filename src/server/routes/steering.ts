@@ -64,6 +64,7 @@ async function startRun(exchange: Exchange): Promise<Response> {
   const { service, traceparent } = exchange.env
   const callable = calleeOf(exchange)
   const body = await readRequest(exchange)
+  await service.batches.join('stored')
   const { inputs = {}, parts, notices = [], signature, ...options } = shaped(RunRequestSchema, body.value)
   assertSignature(callable, signature, options.params)
   const given = withFiles(mergeParts(decodeInputs(callable, inputs), parts), body)
