@@ -1,3 +1,4 @@
+export * from './base64.js'
 export * from './diagnostic.js'
 export type { Locator, ParsedDocument, ParseOptions } from './document.js'
 export * from './download.js'

@@ -6,8 +6,10 @@ import { Contract, describeTypes, type Plan, type PlannedSlot } from '../pipelin
 import type { AgentData } from '../runtime/index.js'
 import { mimeTypeOfFile } from '../schema/index.js'
 import { assertIds, noOutput, Orchestrator, type OrchestratorOptions, optionsOf } from './orchestrator.js'
-import { META, readOutput, writeOutputs } from './records/output-files.js'
+import { META } from './records/output-files.js'
+import { readOutput } from './records/read-output.js'
 import { RunArchive } from './records/run-archive.js'
+import { writeOutputs } from './records/write-outputs.js'
 import type { RunResult } from './run/result.js'
 import { file } from './values/input-file.js'
 

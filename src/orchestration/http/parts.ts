@@ -1,7 +1,7 @@
 // Whatever a run takes in its own process, in a form that travels. No part can name a file of the receiver.
 
 import { z } from 'zod'
-import { type Json, parseShape, SlotwiseError, setOwn, toJson } from '../../base/index.js'
+import { isBase64, type Json, parseShape, SlotwiseError, setOwn, toBase64, toJson } from '../../base/index.js'
 import type { Contract } from '../../pipeline/index.js'
 import { QualityMetadataSchema } from '../../runtime/index.js'
 import { ValueRecordSchema } from '../storage/journal-format.js'
@@ -26,12 +26,10 @@ export type Part =
   /** A value that says what it is, as the output of another run does. */
   | ({ value: Part } & z.infer<typeof FactsSchema>)
 
-const NOT_BASE64 = /[^\w+/=\s-]|=\s*[^=\s]/
-
 export const PartSchema: z.ZodType<Part> = z.lazy(() =>
   z.union([
     z.strictObject({
-      base64: z.string().refine((text) => !NOT_BASE64.test(text), 'it is not base64'),
+      base64: z.string().refine(isBase64, 'it is not base64'),
       name: z.string().max(1024).optional(),
       mimeType: z.string().max(256).optional(),
     }),
@@ -90,10 +88,6 @@ export function mergeParts(
     setOwn(merged, name, fromPart(part))
   }
   return merged
-}
-
-export function toBase64(bytes: Uint8Array): string {
-  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('base64')
 }
 
 function jsonPart(value: unknown, types: readonly Contract[]): Part {

@@ -1,17 +1,16 @@
 // A run's values in their stored form, in which codecs are not decoded: the form that leaves a process.
-import { type Json, SlotwiseError } from '../../base/index.js'
+import { type Json, SlotwiseError, toBase64 } from '../../base/index.js'
 import type { Catalog } from '../../pipeline/index.js'
 import { contentKindOf } from '../../schema/index.js'
 import { detailsOf } from '../records/inspect.js'
 import type { RunArchive } from '../records/run-archive.js'
-import { totalOf } from '../run/ledger.js'
 import { foldJournal } from '../run/recorded.js'
 import { INLINE_JSON_BYTES, type RunResult, valuesBehind } from '../run/result.js'
+import { totalOf } from '../run/usage.js'
 import type { RunSummary } from '../storage/store.js'
 import type { ValueRecord } from '../values/record.js'
 import { ValueTable } from '../values/value-table.js'
 import { type RunView, valuePath } from './api.js'
-import { toBase64 } from './parts.js'
 
 export interface OpenedRun {
   view: RunView

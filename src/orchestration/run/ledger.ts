@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { type Diagnostic, parseShape, SlotwiseError, warningDiagnostic } from '../../base/index.js'
 import type { Usage } from '../../runtime/index.js'
+import { totalOf } from './usage.js'
 
 const Amount = z.number().min(0).optional()
 
@@ -14,15 +15,6 @@ export interface Spending extends Usage {
   /** The task that spent it. */
   task: string
   agentId: string
-}
-
-export function totalOf(spendings: readonly Usage[]): Required<Usage> {
-  const sum = (key: keyof Usage): number => spendings.reduce((total, usage) => total + (usage[key] ?? 0), 0)
-  return {
-    inputTokens: sum('inputTokens'),
-    outputTokens: sum('outputTokens'),
-    costUsd: Number(sum('costUsd').toPrecision(12)),
-  }
 }
 
 /** What a run has spent, over all of its resumes, and whether it may spend more. */

@@ -10,12 +10,7 @@ import {
   VERSION,
 } from '../../base/index.js'
 import { Acceptor, Contract, describeTypes, type Plan } from '../../pipeline/index.js'
-import {
-  type AgentData,
-  type ProvenanceMetadata,
-  propagateQuality,
-  QualityMetadataSchema,
-} from '../../runtime/index.js'
+import { type AgentData, propagateQuality, QualityMetadataSchema } from '../../runtime/index.js'
 import { contentKindOf, MIME, mimeTypeOfFile } from '../../schema/index.js'
 import type { Secrets } from '../run/secrets.js'
 import type { ValueIds } from '../scheduler/index.js'
@@ -23,6 +18,7 @@ import { isAgentData } from './agent-data.js'
 import { type Awaitable, after } from './awaitable.js'
 import { admitContent, checksumIfStored, measureList, withoutSchema } from './content.js'
 import { Delivery } from './deliver.js'
+import { importHistory } from './import-history.js'
 import { type InputFile, isInputFile } from './input-file.js'
 import { isPlainFor, type Reading, readFile, readValue } from './read-content.js'
 import { CALLER, type Sealed, timestamp, transformationsOf, type ValueRecord } from './record.js'
@@ -232,29 +228,8 @@ export class Intake {
       const metadata = toJson({ ...data?.metadata, ...(file && { file }), ...conversion })
       if (isJsonObject(metadata)) record.metadata = metadata
     }
-    if (data?.provenance) this.#importHistory(record, data.provenance)
+    if (data?.provenance) for (const earlier of importHistory(record, data.provenance)) this.#add(earlier)
     return this.#add(record)
-  }
-
-  /** Keeps the provenance that a value brings, so that lineage reaches back through earlier runs. */
-  #importHistory(root: ValueRecord, provenance: ProvenanceMetadata): void {
-    const imported = new Map<ProvenanceMetadata, ValueRecord>([[provenance, root]])
-    for (const [view, record] of imported) {
-      record.producer = { ...view.producer }
-      const transformations = [...(view.transformations ?? []), ...(record.transformations ?? [])]
-      if (transformations.length > 0) record.transformations = transformations
-      record.quality ??= view.qualityChain?.at(-1)?.outputQuality
-      if (view.producer.agentId === CALLER) continue
-      record.sources = (view.sources ?? []).flatMap(({ inputSlot, type, provenance: earlier }) => {
-        if (!earlier) return []
-        const id = `${root.id}:earlier${imported.size}`
-        const source =
-          imported.get(earlier) ??
-          this.#add({ id, type: { id: type, mimeType: MIME.bytes }, checksum: '', size: 0, producer: earlier.producer })
-        imported.set(earlier, source)
-        return [{ inputSlot, type, ref: source.id }]
-      })
-    }
   }
 
   #add(record: ValueRecord): ValueRecord {

@@ -1,6 +1,7 @@
 import type { Usage } from '../../../runtime/index.js'
 import type { RunEventBody } from '../../run/events.js'
 import type { Budget } from '../../run/ledger.js'
+import { totalOf } from '../../run/usage.js'
 import type { FeedItem, ProgressPage, RunStart } from './protocol.js'
 
 const KEPT_EVENTS = 2000
@@ -44,8 +45,7 @@ export class Memory {
   }
 
   spend(usage: Usage): void {
-    const sum = (key: keyof Usage): number => (this.spent?.[key] ?? 0) + (usage[key] ?? 0)
-    this.spent = { inputTokens: sum('inputTokens'), outputTokens: sum('outputTokens'), costUsd: sum('costUsd') }
+    this.spent = totalOf([this.spent ?? {}, usage])
   }
 
   emit(event: RunEventBody): void {
