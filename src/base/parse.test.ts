@@ -50,6 +50,8 @@ test('both YAML parsers agree on texts that their libraries read differently', (
       '- a\n\t\n b',
       `${'k'.repeat(1030)}: 1`,
       '>1\n ',
+      'a: |2\n   \n',
+      '%a\n---\nb:',
       '{a, b}',
     ],
   ]

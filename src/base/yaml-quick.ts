@@ -26,8 +26,8 @@ const WORDS = new Map<string, YamlScalar['value']>([
 const NUMBER = /^(?:[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?|0o[0-7]+|0x[\da-fA-F]+)$/
 const INFINITY = /^[-+]?\.(?:inf|Inf|INF)$/
 
-/** A byte order mark, or text after the end of a document. */
-const ODD_TEXT = /\uFEFF|(?:^|\n)\.\.\.(?!\s*$)/
+/** A byte order mark, a directive, or text after the end of a document. */
+const ODD_TEXT = /\uFEFF|(?:^|\n)(?:%|\.\.\.(?!\s*$))/
 const MAX_KEY = 1000
 const USUAL_ANCHOR = /[\w./-]+(?=[ \r\n,\]}]|$)/y
 const COLON = /["']? *: */y
@@ -65,7 +65,7 @@ class TreeBuilder {
     let parent = top
     for (const event of events) {
       if (event.type === EVENT_ID.DOCUMENT) {
-        if (event.directives.length > 0 || top.items.length > 0) return undefined
+        if (top.items.length > 0) return undefined
       } else if (event.type === EVENT_ID.POP) {
         parent = open.pop() ?? top
         if (this.#brackets > 0) this.#brackets--
@@ -125,6 +125,7 @@ class TreeBuilder {
     if (isBlock && this.text.endsWith(' ') && !this.text.includes('\n', valueEnd)) return undefined
     if (!fast && !isBlock && ESCAPED_BREAK_THEN_BLANK.test(this.text.slice(start, this.#cursor))) return undefined
     const text = getScalarValue(this.text, event)
+    if (isBlock && text.includes(' ') && text.trim() === '') return undefined
     return { kind: 'scalar', start, anchor, text, value: isPlain ? plainValue(text) : text, isPlain }
   }
 

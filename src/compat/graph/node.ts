@@ -1,3 +1,4 @@
+import { matchesPattern } from '../regex/match.js'
 import type { Format } from './formats.js'
 import { ANY_KIND, type Kinds } from './kinds.js'
 import type { Pattern } from './pattern.js'
@@ -141,7 +142,7 @@ export function negationOf(node: SchemaNode): SchemaNode {
 export function schemasOfProperty(
   rules: ObjectRules,
   name: string,
-  matches: (pattern: Pattern, text: string) => boolean = (pattern, text) => pattern.regex.test(text),
+  matches: (pattern: Pattern, text: string) => boolean = matchesPattern,
 ): SchemaNode[] {
   const named = rules.properties.get(name)
   const schemas = named ? [named] : []

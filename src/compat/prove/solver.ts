@@ -4,7 +4,7 @@ import { ANY_KIND, ARRAY, BOOLEAN, FRACTION, INTEGER, type Kinds, NULL, OBJECT, 
 import type { SchemaNode } from '../graph/node.js'
 import type { Random } from '../random.js'
 import { Automaton } from '../regex/automaton.js'
-import { matchesSafely } from '../regex/match.js'
+import { matchesInSearch } from '../regex/match.js'
 import { type Matcher, Validator } from '../validate/validator.js'
 import { CaseSplit } from './case-split.js'
 import { all } from './formula.js'
@@ -51,7 +51,7 @@ export class Solver {
   ) {
     this.budget = new Budget(steps)
     this.literals = new Literals(this.budget)
-    const matches: Matcher = (pattern, text) => matchesSafely(pattern, text, this.automaton, this.budget)
+    const matches: Matcher = (pattern, text) => matchesInSearch(pattern, text, this.automaton, this.budget)
     this.validator = new MeteredValidator(this.budget, matches)
     this.translator = new Translator(this.literals, this.budget, matches)
   }

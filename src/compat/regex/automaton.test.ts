@@ -2,11 +2,13 @@ import { expect, test } from 'vitest'
 import { Budget } from '../budget.js'
 import { rounds } from '../generate.fixture.js'
 import { patternOf } from '../graph/pattern.js'
-import { isSubschema } from '../index.js'
+import { compileSchema, isSubschema } from '../index.js'
 import { Automaton } from './automaton.js'
+import { safeLength } from './backtracking.js'
 import { findString } from './find-string.js'
 import { runAutomaton } from './match.js'
 import { parsePattern } from './syntax.js'
+import { testWithin } from './time-limit.js'
 
 const CHARS = ['a', 'b', '.', '\\w', '\\S', '\\d', '[^a]', '[a-b1]', '[^]', '[]', '😀', '\\P{L}']
 const REPEATS = ['*', '+', '?', '{2}', '{0,2}', '{2,}', '*?']
@@ -78,4 +80,27 @@ test('following alternatives apart finds a string of the same length', () => {
 test('ignores case where the pattern asks', () => {
   expect(isSubschema({ pattern: '^K$' }, { pattern: '(?i)^k$' }).verdict).toBe('yes')
   expect(isSubschema({ pattern: '(?i)^k$' }, { pattern: '^[kK]$' }).counterexample).toBe('\u212a')
+})
+
+test.each(['^(a+)+$', '(a|aa)*b', '^(\\w+\\s?)*$', '^(?=(a*)*b)', 'a*a*a*a*b', '(?i)^(A+)+$'])(
+  'validation answers where the engine never would: %s',
+  (pattern) => {
+    const text = `${'a'.repeat(50_000)}!`
+    expect(compileSchema({ pattern }).validate(text)).toMatchObject([{ keyword: 'pattern' }])
+    expect(compileSchema({ patternProperties: { [pattern]: false } }).validate({ [text]: 1 })).toEqual([])
+    expect(compileSchema({ patternProperties: { [pattern]: true } }).member(text)).toBeUndefined()
+  },
+)
+
+test('ordinary patterns stay with the engine, at any length', () => {
+  const lengths = ['^[a-z-]+$', '^\\d{4}-\\d\\d$', '\\S', '^\\p{L}*$', '^(?!-).{1,63}(?<!-)$', '^[\\w+/]*={0,2}$'].map(
+    (source) => safeLength(parsePattern(patternOf(source)).syntax),
+  )
+  expect(new Set(lengths)).toEqual(new Set([Infinity]))
+})
+
+test('what no automaton can match has a time limit', () => {
+  const schema = compileSchema({ pattern: '^(\\w+-)+\\1$' })
+  expect([schema.validate('ab-'.repeat(40)).length, schema.validate(`${'ab-'.repeat(40)}c-`).length]).toEqual([0, 1])
+  expect(testWithin(/^(a+)+\1$/u, `${'a'.repeat(60)}!`, 10)).toBeUndefined()
 })

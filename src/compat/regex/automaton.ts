@@ -22,7 +22,7 @@ export interface State {
 /** What came before the next character, which `^` and `\b` ask about. */
 export const AT_START = 0
 export const AFTER_OTHER = 1
-export const AFTER_WORD = 2
+const AFTER_WORD = 2
 const END_OF_TEXT = -1
 
 export function contextAfter(char: number): number {
@@ -145,7 +145,7 @@ export class Automaton {
     if (next === this.none) return next
     switch (syntax.is) {
       case 'chars':
-        return this.#state(`[${syntax.id},${next.id}`, { is: 'chars', set: syntax.set, next })
+        return this.#state(`[${syntax.id},${next.id}`, { is: 'chars', set: syntax.set(), next })
       case 'choice': {
         const build = (parts: readonly Syntax[]) =>
           parts.reduceRight((rest, part) => this.#build(part, rest, widen), next)

@@ -88,7 +88,7 @@ function startOf({ matching, notMatching, excluded }: StringQuery, automaton: Au
   const letters = new Set(excluded.flatMap((text) => [...text].map((letter) => letter.codePointAt(0) ?? 0)))
   const patterns = [...wanted, ...unwanted]
   const sets: CharSet[] = [
-    ...patterns.flatMap((pattern) => pattern.sets),
+    ...patterns.flatMap((pattern) => pattern.sets()),
     ...[...letters].map((char) => [char, char + 1]),
   ]
   return { start, sets, hasBoundary: patterns.some((pattern) => pattern.hasBoundary) }

@@ -1,21 +1,69 @@
 // Matching that cannot be made to backtrack without end.
-import { runInNewContext } from 'node:vm'
-import { type Budget, GaveUp } from '../budget.js'
+import { SlotwiseError } from '../../base/index.js'
+import { Budget, DEFAULT_STEPS, GaveUp } from '../budget.js'
 import type { Pattern } from '../graph/pattern.js'
-import { AT_START, type Automaton, contextAfter } from './automaton.js'
+import { AT_START, Automaton, contextAfter } from './automaton.js'
+import { backtrackingWork, NATIVE_WORK, safeLength } from './backtracking.js'
 import { parsePattern, type Syntax } from './syntax.js'
+import { testWithin } from './time-limit.js'
 
-const NATIVE_PATHS = 200_000
-const PATHS_PER_STEP = 2000
-const NATIVE_MILLISECONDS = 250
+const WORK_PER_STEP = 2000
+const SEARCH_MILLISECONDS = 250
 const STEPS_FOR_A_TIMEOUT = 250_000
+const VALIDATION_SECONDS = 5
 
-export function matchesSafely(pattern: Pattern, text: string, automaton: Automaton, budget: Budget): boolean {
+/** For the prover, whose budget pays for it. */
+export function matchesInSearch(pattern: Pattern, text: string, automaton: Automaton, budget: Budget): boolean {
   const { syntax, isExact } = parsePattern(pattern)
-  const work = paths(syntax, text.length) * (text.length + 1)
-  budget.spend(1 + Math.min(work, NATIVE_PATHS) / PATHS_PER_STEP + text.length / 100)
-  if (work <= NATIVE_PATHS) return pattern.regex.test(text)
-  return isExact ? runAutomaton(automaton, syntax, text) : runWithTimeLimit(pattern, text, budget)
+  const work = backtrackingWork(syntax, text.length)
+  budget.spend(1 + Math.min(work, NATIVE_WORK) / WORK_PER_STEP + text.length / 100)
+  if (work <= NATIVE_WORK) return pattern.regex.test(text)
+  if (isExact) return runAutomaton(automaton, syntax, text)
+  budget.spend(10_000)
+  const isFound = testWithin(pattern.regex, text, SEARCH_MILLISECONDS)
+  if (isFound !== undefined) return isFound
+  budget.spent += STEPS_FOR_A_TIMEOUT
+  throw new GaveUp(`the pattern ${pattern.source} takes too long to match`)
+}
+
+interface Matcher {
+  /** The longest text on which the engine cannot be slow. */
+  safeLength: number
+  automaton?: Automaton | undefined
+}
+
+const matchers = new WeakMap<Pattern, Matcher>()
+
+/** For validation. Throws `schema/slow-pattern` where neither an automaton nor the engine can answer in time. */
+export function matchesPattern(pattern: Pattern, text: string): boolean {
+  const matcher = matchers.get(pattern) ?? matcherFor(pattern)
+  if (text.length <= matcher.safeLength) return pattern.regex.test(text)
+  const isFound = tryAutomaton(matcher, pattern, text) ?? testWithin(pattern.regex, text, VALIDATION_SECONDS * 1000)
+  if (isFound !== undefined) return isFound
+  const message = `The pattern ${pattern.source} takes over ${VALIDATION_SECONDS} s on a text of ${text.length} characters.`
+  throw new SlotwiseError('schema/slow-pattern', message, {
+    hint: 'Write it so that a text can match in only one way.',
+  })
+}
+
+function matcherFor(pattern: Pattern): Matcher {
+  const matcher = { safeLength: safeLength(parsePattern(pattern).syntax) }
+  matchers.set(pattern, matcher)
+  return matcher
+}
+
+/** The automaton is kept for later texts, until it has outgrown its budget. */
+function tryAutomaton(matcher: Matcher, pattern: Pattern, text: string): boolean | undefined {
+  const { syntax, isExact } = parsePattern(pattern)
+  if (!isExact) return undefined
+  matcher.automaton ??= new Automaton(new Budget(DEFAULT_STEPS / 2))
+  try {
+    return runAutomaton(matcher.automaton, syntax, text)
+  } catch (thrown) {
+    if (!(thrown instanceof GaveUp || thrown instanceof RangeError)) throw thrown
+    matcher.automaton = undefined
+    return undefined
+  }
 }
 
 export function runAutomaton(automaton: Automaton, syntax: Syntax, text: string): boolean {
@@ -28,35 +76,4 @@ export function runAutomaton(automaton: Automaton, syntax: Syntax, text: string)
     context = contextAfter(char)
   }
   return automaton.acceptsHere(state, context)
-}
-
-function runWithTimeLimit({ regex, source }: Pattern, text: string, budget: Budget): boolean {
-  budget.spend(10_000)
-  try {
-    return runInNewContext('regex.test(text)', { regex, text }, { timeout: NATIVE_MILLISECONDS }) === true
-  } catch {
-    budget.spent += STEPS_FOR_A_TIMEOUT
-    throw new GaveUp(`the pattern ${source} takes too long to match`)
-  }
-}
-
-/** An upper bound on the ways that a backtracking engine can try from one place in a text. */
-function paths(syntax: Syntax, length: number): number {
-  switch (syntax.is) {
-    case 'choice':
-      return syntax.alternatives.reduce(
-        (sum, parts) => sum + parts.reduce((all, part) => all * paths(part, length), 1),
-        0,
-      )
-    case 'repeat': {
-      const most = Math.min(syntax.max, syntax.min + length)
-      return (most - syntax.min + 1) * paths(syntax.body, length) ** most * (1 + syntax.min / 100)
-    }
-    case 'lookahead':
-      return paths(syntax.body, length)
-    case 'opaque':
-      return Infinity
-    default:
-      return 1
-  }
 }

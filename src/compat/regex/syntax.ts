@@ -13,18 +13,19 @@ import {
 } from './char-set.js'
 
 export type Syntax =
-  | { is: 'chars'; id: number; set: CharSet }
+  | { is: 'chars'; id: number; set: () => CharSet }
   | { is: 'choice'; alternatives: readonly (readonly Syntax[])[] }
   | { is: 'repeat'; id: number; body: Syntax; min: number; max: number }
   | { is: 'lookahead'; body: Syntax; negated: boolean }
   | { is: 'start' | 'end' }
   | { is: 'boundary'; negated: boolean }
   /** Beyond an automaton: a backreference, which takes text, or a lookbehind, which takes none. */
-  | { is: 'opaque'; takesText: boolean }
+  | { is: 'opaque'; takesText: boolean; body: Syntax | undefined }
 
 export interface ParsedPattern {
   syntax: Syntax
-  sets: CharSet[]
+  /** Worked out when asked for, since a Unicode property takes a scan of every character. */
+  sets(): CharSet[]
   hasBoundary: boolean
   isExact: boolean
 }
@@ -42,11 +43,11 @@ export function parsePattern(pattern: Pattern): ParsedPattern {
 }
 
 function parse({ source, flags }: RegExp): ParsedPattern {
-  const sets = new Map<string, CharSet>()
+  const sets = new Map<string, () => CharSet>()
   let [hasBoundary, isExact] = [false, true]
-  const opaque = (takesText: boolean): Syntax => {
+  const opaque = (takesText: boolean, body?: Syntax): Syntax => {
     isExact = false
-    return { is: 'opaque', takesText }
+    return { is: 'opaque', takesText, body }
   }
   const choice = (alternatives: AST.Alternative[]): Syntax => ({
     is: 'choice',
@@ -55,11 +56,12 @@ function parse({ source, flags }: RegExp): ParsedPattern {
   const assertion = (element: AST.Assertion): Syntax => {
     if (element.kind === 'lookahead')
       return { is: 'lookahead', body: choice(element.alternatives), negated: element.negate }
+    if (element.kind === 'lookbehind') return opaque(false, choice(element.alternatives))
     if (element.kind === 'start' || element.kind === 'end')
       return flags.includes('m') ? opaque(false) : { is: element.kind }
     if (element.kind !== 'word' || flags.includes('i')) return opaque(false)
     hasBoundary = true
-    sets.set('\\b', WORD_CHARS)
+    sets.set('\\b', () => WORD_CHARS)
     return { is: 'boundary', negated: element.negate }
   }
   const read = (element: AST.Element): Syntax => {
@@ -69,20 +71,25 @@ function parse({ source, flags }: RegExp): ParsedPattern {
       case 'Quantifier':
         return { is: 'repeat', id: ++lastId, body: read(element.element), min: element.min, max: element.max }
       case 'Group':
-        return element.modifiers ? opaque(true) : choice(element.alternatives)
+        return element.modifiers ? opaque(true, choice(element.alternatives)) : choice(element.alternatives)
       case 'CapturingGroup':
         return choice(element.alternatives)
       case 'Backreference':
         return opaque(true)
       default: {
-        const set = sets.get(element.raw) ?? charsOf(element, flags)
+        let chars: CharSet | undefined
+        const read = (): CharSet => {
+          chars ??= charsOf(element, flags)
+          return chars
+        }
+        const set = sets.get(element.raw) ?? read
         sets.set(element.raw, set)
         return { is: 'chars', id: ++lastId, set }
       }
     }
   }
   const syntax = choice(new RegExpParser().parsePattern(source, 0, source.length, { unicode: true }).alternatives)
-  return { syntax, sets: [...sets.values()], hasBoundary, isExact }
+  return { syntax, sets: () => [...sets.values()].map((set) => set()), hasBoundary, isExact }
 }
 
 const ESCAPES = { digit: DIGITS, word: WORD_CHARS, space: SPACES }

@@ -4,6 +4,7 @@ import { kindOf } from '../graph/kinds.js'
 import type { ArrayRules, LogicRules, NumberRules, ObjectRules, SchemaNode, StringRules } from '../graph/node.js'
 import { codePointLength, type Pattern } from '../graph/pattern.js'
 import { firstRepeat } from '../graph/value-set.js'
+import { matchesPattern } from '../regex/match.js'
 import { triggered, unevaluatedIndexes, unevaluatedNames } from './applied.js'
 
 export type Matcher = (pattern: Pattern, text: string) => boolean
@@ -17,7 +18,7 @@ export class Validator {
   #visits = 0
   #memo: Map<SchemaNode, Map<Json, boolean>> | undefined
 
-  constructor(readonly matches: Matcher = (pattern, text) => pattern.regex.test(text)) {}
+  constructor(readonly matches: Matcher = matchesPattern) {}
 
   accepts(node: SchemaNode, value: Json): boolean {
     if ((node.kinds & kindOf(value)) === 0) return false

@@ -49,11 +49,13 @@ export function firstOf<T>(values: Iterable<T>, isFit: (value: T) => boolean = (
   return undefined
 }
 
-export function violationsOf(schema: CompiledSchema, value: Json): SchemaViolation[] {
+function violationsOf(schema: CompiledSchema, value: Json): SchemaViolation[] {
   try {
     return schema.validate(value)
   } catch (thrown) {
     if (!(thrown instanceof SlotwiseError)) throw thrown
+    if (thrown.code === 'schema/slow-pattern')
+      return [{ path: '', keyword: 'pattern', message: 'takes too long to match with its pattern' }]
     return [{ path: '', keyword: 'depth', message: 'is nested too deeply to validate' }]
   }
 }
