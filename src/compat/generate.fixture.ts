@@ -1,7 +1,7 @@
 // Random schemas and values over one small vocabulary, so that they often meet.
 import { Random } from './random.js'
 
-export const DRAFTS = ['4', '6', '7', '2019-09', '2020-12']
+const DRAFTS = ['4', '6', '7', '2019-09', '2020-12']
 
 /** `FUZZ=50` runs fifty times as many rounds, and `SEED` moves them. */
 export function* rounds(count) {

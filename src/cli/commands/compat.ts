@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander'
 import { counted, type Diagnostic, SlotwiseError } from '../../base/index.js'
 import type { CompatibilityMode } from '../../compat/index.js'
-import type { SpecKind } from '../../contracts/specs/index.js'
+import type { CompareFilesOptions, FileComparison, SpecKind } from '../../contracts/index.js'
 import { loadProject } from '../load.js'
 import type { Terminal } from '../terminal.js'
 
@@ -21,7 +21,7 @@ export function registerCompat(program: Command, terminal: Terminal): void {
   program
     .command('compat')
     .description(
-      "find the breaking changes between two versions of a contract, or in the project's types since a git revision",
+      "find the breaking changes between two versions of a contract, or since a git revision in one file or the project's types",
     )
     .argument('[old]')
     .argument('[new]')
@@ -30,11 +30,14 @@ export function registerCompat(program: Command, terminal: Terminal): void {
         .choices(['backward', 'forward', 'full'])
         .default('backward'),
     )
-    .option('--against <ref>', "compare the project's types with those at this git revision")
-    .option('--no-formats', 'for two files: treat "format" as an annotation')
-    .addOption(new Option('--kind <kind>', 'for two files: what they are, if not what they look like').choices(KINDS))
-    .option('--allow-remote', 'for two files: fetch references to http and https addresses')
-    .option('--all', 'for two files: list the safe changes too')
+    .option(
+      '--against <ref>',
+      "compare one file, or with none the project's types, with what it was at this git revision",
+    )
+    .option('--no-formats', 'for files: treat "format" as an annotation')
+    .addOption(new Option('--kind <kind>', 'for files: what they are, if not what they look like').choices(KINDS))
+    .option('--allow-remote', 'for files: fetch references to http and https addresses')
+    .option('--all', 'for files: list the safe changes too')
     .option('--strict', 'fail where a change cannot be decided')
     .action(async (older: string | undefined, newer: string | undefined, flags: CompatFlags) => {
       const { mode, against, formats, strict, kind, allowRemote, all } = flags
@@ -44,22 +47,26 @@ export function registerCompat(program: Command, terminal: Terminal): void {
       })
       if (against !== undefined && older === undefined) {
         const { impactSince } = await import('../../project/index.js')
-        const impact = judged(await impactSince(await loadProject(), against, mode))
+        const project = await loadProject()
+        const impact = judged(await impactSince(project, against, mode))
+        const changes = impact.diagnostics.filter((found) => !project.diagnostics.includes(found))
+        const unloaded = impact.diagnostics.length - changes.length
         const broken = Object.entries({ agents: impact.agents, pipelines: impact.pipelines }).filter(
           ([, ids]) => ids.length > 0,
         )
         const lines = [
-          `${counted(impact.types.length, 'type')} changed since ${against}: ${summaryOf(impact.diagnostics)}`,
+          `${counted(impact.types.length, 'type')} changed since ${against}: ${summaryOf(changes)}`,
+          ...(unloaded > 0
+            ? [`The project has ${counted(unloaded, 'error')} of its own, and what did not load is not compared.`]
+            : []),
         ]
         return terminal.verdict(impact, () =>
           [...lines, ...broken.map(([noun, ids]) => `Broken ${noun}: ${ids.join(', ')}`)].join('\n'),
         )
       }
-      if (against !== undefined || older === undefined || newer === undefined) {
-        throw new SlotwiseError('usage/arguments', 'Give two contract files, or --against <git ref>.')
-      }
-      const { compareFiles } = await import('../../contracts/changes/index.js')
-      const comparison = judged(await compareFiles(older, newer, { mode, assertFormats: formats, kind, allowRemote }))
+      const comparison = judged(
+        await compare([older, newer], against, { mode, assertFormats: formats, kind, allowRemote }),
+      )
       const diagnostics = comparison.diagnostics.filter(({ severity }) => all || severity !== 'info')
       const safe = comparison.diagnostics.length - diagnostics.length
       if (!terminal.json) terminal.report(comparison.warnings)
@@ -71,6 +78,18 @@ export function registerCompat(program: Command, terminal: Terminal): void {
         ].join(' '),
       )
     })
+}
+
+async function compare(
+  [older, newer]: (string | undefined)[],
+  against: string | undefined,
+  options: CompareFilesOptions,
+): Promise<FileComparison> {
+  if (older !== undefined && newer !== undefined && against === undefined)
+    return (await import('../../contracts/changes/index.js')).compareFiles(older, newer, options)
+  if (older !== undefined && newer === undefined && against !== undefined)
+    return (await import('../../contracts/index.js')).compareFileSince(older, against, options)
+  throw new SlotwiseError('usage/arguments', 'Give two contract files, or --against <git ref> with one file or none.')
 }
 
 const isUndecided = ({ code }: Diagnostic): boolean => code === 'compat/undecided' || code === 'hand-off/unproved'

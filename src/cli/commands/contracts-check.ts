@@ -70,7 +70,7 @@ function summaryOf({ ok, diagnostics, contracts, against }: RegistryReport, { pa
     return [printable(`${id}: a ${change.state} change since ${against}${reach}.`)]
   })
   const mark = ok ? paint('green', '✓') : paint('red', '✗')
-  return [...lines, `${mark} ${counted(contracts.length, 'contract')}: ${count('error')}, ${count('warning')}.`].join(
-    '\n',
-  )
+  const own = contracts.filter(({ origin }) => origin === 'project').length
+  const checked = `${counted(contracts.length, 'contract')}${own > 0 ? ` (${own} of them the project's types and agents)` : ''}`
+  return [...lines, `${mark} ${checked}: ${count('error')}, ${count('warning')}.`].join('\n')
 }

@@ -1,7 +1,7 @@
-import { type Command, InvalidArgumentError, Option } from 'commander'
-import { counted, isJsonObject, type JsonObject, parseDuration, parseYaml, SlotwiseError } from '../../base/index.js'
+import { type Command, Option } from 'commander'
+import { counted, isJsonObject, type JsonObject, parseDuration, SlotwiseError } from '../../base/index.js'
 import type { Check, ContractVerification, RunningMock } from '../../contracts/index.js'
-import { collect } from '../flags.js'
+import { collect, count, list, pairsOf } from '../flags.js'
 import { printable, renderTable } from '../render.js'
 import type { Terminal } from '../terminal.js'
 import { contractsLibrary, REMOTE_FLAG, registryFileOf } from './contracts-registry.js'
@@ -17,7 +17,8 @@ interface VerifyFlags {
   live?: boolean
   pact?: string[]
   provider?: string
-  selector?: JsonObject[]
+  selector?: string[]
+  providerBranch?: string
   broker: boolean
   methods?: string[]
   unsafe?: boolean
@@ -34,27 +35,14 @@ const MOCK_PORT = 7420
 const LISTED_ROUTES = 40
 const COLOURS = { passed: 'green', failed: 'red', inconclusive: 'yellow', skipped: 'dim' } as const
 
-const listed = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(/[\s,]+/).filter(Boolean)]
-
-function port(text: string): number {
-  if (/^\d+$/.test(text)) return Number(text)
-  throw new InvalidArgumentError('It must be a whole number.')
-}
-
-function selector(text: string, earlier: JsonObject[] = []): JsonObject[] {
-  const { value } = parseYaml(text)
-  if (isJsonObject(value)) return [...earlier, value]
-  throw new InvalidArgumentError('Write it as {"mainBranch": true}.')
-}
-
-/** Does not repeat a faulty one, which may be a secret. */
-function pairsOf(texts: readonly string[] = [], separator: string, flag: string): Record<string, string> {
-  const pairs = texts.map((text) => {
-    const at = text.indexOf(separator)
-    if (at < 1) throw new SlotwiseError('usage/arguments', `Write ${flag} as "name${separator}value".`)
-    return [text.slice(0, at).trim(), text.slice(at + 1).trim()]
+async function selectorsOf(texts: readonly string[] | undefined): Promise<JsonObject[] | undefined> {
+  if (texts === undefined) return undefined
+  const { readParams } = await import('../inputs.js')
+  return texts.map((text) => {
+    const value = readParams(text)
+    if (isJsonObject(value)) return value
+    throw new SlotwiseError('usage/arguments', 'Write --selector as {"mainBranch": true}.')
   })
-  return Object.fromEntries(pairs)
 }
 
 export function registerMock(contracts: Command, terminal: Terminal): void {
@@ -62,8 +50,8 @@ export function registerMock(contracts: Command, terminal: Terminal): void {
     .command('mock')
     .description('serve valid replies for a contract on loopback, and refuse invalid requests')
     .argument('[contract]', "a contract's id, or a spec file")
-    .option('--port <port>', 'the port; 0 takes a free one', port, MOCK_PORT)
-    .option('--allow-origin <origins>', 'origins beyond this machine whose pages may call it', listed)
+    .option('--port <port>', 'the port; 0 takes a free one', count, MOCK_PORT)
+    .option('--allow-origin <origins>', 'origins beyond this machine whose pages may call it', list)
     .option(...REMOTE_FLAG)
     .action(async (name: string | undefined, { allowOrigin, ...flags }: MockFlags, command: Command) => {
       const { mockNamed } = await contractsLibrary()
@@ -96,7 +84,7 @@ export function registerVerify(contracts: Command, terminal: Terminal): void {
     .argument('[contract]', "a contract's id, an OpenAPI file or a Pact file")
     .option('--url <url>', 'the running provider; nothing is sent to any other')
     .addOption(new Option('--live', 'take the "url" that the registry gives for the contract').conflicts('url'))
-    .option('--methods <methods>', 'send these too, beside GET, HEAD and OPTIONS', listed)
+    .option('--methods <methods>', 'send these too, beside GET, HEAD and OPTIONS', list)
     .option('--unsafe', 'send every method')
     .option('-H, --header <header>', 'add "Name: value" to each request; see also SLOTWISE_PROVIDER_TOKEN', collect)
     .option('--param <name=value>', 'a real value for a parameter', collect)
@@ -104,7 +92,8 @@ export function registerVerify(contracts: Command, terminal: Terminal): void {
     .option('--pact <path>', 'a Pact file, or a folder of them', collect)
     .option('--state-url <url>', "where a pact's provider states are posted")
     .option('--provider <name>', "the provider's name at PACT_BROKER_URL (default: the contract's producer)")
-    .option('--selector <json>', 'a consumer version selector for the broker', selector)
+    .option('--selector <json>', 'a consumer version selector for the broker', collect)
+    .option('--provider-branch <name>', "the provider's branch, for the selector matchingBranch")
     .option('--no-broker', 'do not ask PACT_BROKER_URL')
     .option('--timeout <duration>', 'for each request (default: 10s)', parseDuration)
     .option('--strict', 'fail on warnings too, and so on all that was not tried')
@@ -120,13 +109,14 @@ export function registerVerify(contracts: Command, terminal: Terminal): void {
         registry: registryFileOf(command),
         url: flags.live ? true : flags.url,
         methods: flags.unsafe ? 'all' : flags.methods,
-        headers: pairsOf(flags.header, ':', '--header'),
-        params: pairsOf(flags.param, '=', '--param'),
+        headers: pairsOf(flags.header ?? [], ':', '--header'),
+        params: pairsOf(flags.param ?? [], '=', '--param'),
         token: process.env.SLOTWISE_PROVIDER_TOKEN?.trim(),
         pactFiles: flags.pact,
         states: flags.stateUrl,
         broker: flags.broker ? brokerFromEnvironment() : undefined,
-        selectors: flags.selector,
+        selectors: await selectorsOf(flags.selector),
+        providerBranch: flags.providerBranch,
         timeoutMs: flags.timeout,
         onCheck: (check) => terminal.json || terminal.writeOut(`${describeCheck(check, terminal)}\n`),
       })
@@ -142,13 +132,13 @@ function describeCheck({ outcome, subject, status }: Check, { paint }: Terminal)
 function summaryOf({ url, counts, pacts, diagnostics }: ContractVerification): string {
   const interactions = pacts.reduce((sum, pact) => sum + pact.interactions, 0)
   const misfits = diagnostics.filter(({ code, severity }) => code.startsWith('pact/') && severity === 'error').length
-  const outcomes = Object.entries(counts).filter(([outcome, count]) => count > 0 || outcome === 'passed')
+  const outcomes = Object.entries(counts).filter(([outcome, times]) => times > 0 || outcome === 'passed')
   return [
     pacts.length > 0 &&
       `${counted(interactions, 'interaction')} of ${counted(pacts.length, 'pact')} held against the spec: ${misfits > 0 ? counted(misfits, 'misfit') : 'no misfit'}.`,
     url === undefined
       ? 'No provider was tried.'
-      : `${url}: ${outcomes.map(([outcome, count]) => `${count} ${outcome}`).join(', ')}.`,
+      : `${url}: ${outcomes.map(([outcome, times]) => `${times} ${outcome}`).join(', ')}.`,
   ]
     .filter(Boolean)
     .join('\n')

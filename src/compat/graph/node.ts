@@ -20,7 +20,7 @@ export interface StringRules {
   format?: Format
 }
 
-export interface Contains {
+interface Contains {
   schema: SchemaNode
   min: number
   max: number
@@ -51,7 +51,7 @@ export interface ObjectRules {
   unevaluatedProperties?: SchemaNode
 }
 
-export interface Condition {
+interface Condition {
   test: SchemaNode
   whenTrue?: SchemaNode
   whenFalse?: SchemaNode

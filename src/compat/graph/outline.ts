@@ -54,7 +54,7 @@ export function tagsOf(node: SchemaNode): Map<string, readonly Json[]> {
   return tags
 }
 
-export function requires(node: SchemaNode, name: string): boolean {
+function requires(node: SchemaNode, name: string): boolean {
   return outlineOf(node).parts.some(({ object }) => object?.required.includes(name))
 }
 

@@ -1,5 +1,5 @@
 // Turns the keywords of any draft into the rules of a node.
-import { suggestFrom } from '../../base/index.js'
+import { preview, suggestFrom } from '../../base/index.js'
 import { formatNamed } from '../graph/formats.js'
 import { ANY_KIND, KINDS_OF_TYPE, type Kinds } from '../graph/kinds.js'
 import {
@@ -50,7 +50,10 @@ function readKinds(keywords: Keywords): Kinds {
   for (const name of Array.isArray(type) ? type : [type]) {
     const bits = KINDS_OF_TYPE.get(name)
     if (bits === undefined) {
-      const hint = name === null ? 'Write "null" in quotes.' : suggestFrom(String(name), KINDS_OF_TYPE.keys(), 'types')
+      const hint =
+        name === null
+          ? 'Write "null" in quotes.'
+          : suggestFrom(typeof name === 'string' ? name : preview(name), KINDS_OF_TYPE.keys(), 'types')
       throw keywords.wrong('type', 'a JSON type or a list of them', hint)
     }
     kinds |= bits

@@ -1,3 +1,5 @@
+import { percentDecoded } from '../../base/index.js'
+
 const PARTS = /^([A-Za-z][A-Za-z0-9+.-]*:)?(\/\/[^/?#]*)?([^?#]*)(\?[^#]*)?/
 
 /**
@@ -29,10 +31,5 @@ function withoutDots(path: string): string {
 
 export function fragmentOf(reference: string): string {
   const start = reference.indexOf('#')
-  const fragment = start < 0 ? '' : reference.slice(start + 1)
-  try {
-    return decodeURIComponent(fragment)
-  } catch {
-    return fragment
-  }
+  return start < 0 ? '' : percentDecoded(reference.slice(start + 1))
 }

@@ -105,7 +105,9 @@ export class Sampler {
 
   #texts(parts: readonly SchemaNode[]): Json[] {
     const rules = parts.flatMap(({ string }) => string ?? [])
-    const examples = parts.flatMap(({ source }) => formatNamed(String(source?.format))?.example ?? [])
+    const examples = parts.flatMap(
+      ({ source }) => (typeof source?.format === 'string' && formatNamed(source.format)?.example) || [],
+    )
     if (examples.length > 0 && (rules.length === 0 || this.random.chance(0.7))) return examples
     const min = Math.max(0, ...rules.map(({ minLength }) => minLength))
     const lengths = [min, min + this.random.below(12), ...rules.map(({ maxLength }) => maxLength)].filter(

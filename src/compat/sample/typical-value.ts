@@ -120,7 +120,7 @@ function* branchesOf(parts: readonly SchemaNode[], settled: ReadonlySet<unknown>
 }
 
 function texts(parts: readonly SchemaNode[], name: string): string[] {
-  const formats = parts.map(({ source }) => String(source?.format))
+  const formats = parts.map(({ source }) => source?.format).filter((name) => typeof name === 'string')
   const rules = parts.flatMap(({ string }) => string ?? [])
   const least = Math.min(Math.max(0, ...rules.map(({ minLength }) => minLength)), MAX_VALUES)
   const fitted = name.padEnd(least, 'x').slice(0, Math.min(...rules.map(({ maxLength }) => maxLength)))

@@ -10,7 +10,7 @@ export function triggered(dependentSchemas: LogicRules['dependentSchemas'], valu
 }
 
 /** A node, and the schemas under it whose annotations count for this value. */
-export function appliedNodes(validator: Validator, start: SchemaNode, value: Json): SchemaNode[] {
+function appliedNodes(validator: Validator, start: SchemaNode, value: Json): SchemaNode[] {
   const applied = new Set([start])
   for (const { logic } of applied) {
     if (logic === undefined) continue

@@ -21,8 +21,9 @@ export function mustBeOfKind(kinds: Kinds, value: Json): string {
 
 export function mustBeAmong(values: readonly Json[], value: Json): string {
   if (values.length === 0) return 'is not allowed'
-  const listed = values.slice(0, LISTED_VALUES).map((allowed) => preview(allowed, 40))
-  if (values.length > LISTED_VALUES) listed.push(`one of ${values.length - LISTED_VALUES} more`)
+  const isCut = values.length > LISTED_VALUES + 1
+  const listed = (isCut ? values.slice(0, LISTED_VALUES) : values).map((allowed) => preview(allowed, 40))
+  if (isCut) listed.push(`one of ${values.length - LISTED_VALUES} more`)
   return `must be ${alternatives(listed)}, not ${preview(value, 40)}`
 }
 

@@ -1,6 +1,7 @@
+import { groupBy } from '../../base/index.js'
 import { findBreaks, listOf, sampleValues } from '../../compat/index.js'
 import type { AsyncApiSpec, Broker, Flow, Message, SpecNode } from '../specs/index.js'
-import { groupBy, pairUp, positionOf, shapeOf } from './pairs.js'
+import { pairUp, positionOf, shapeOf } from './pairs.js'
 import type { Report, Scope } from './report.js'
 import type { SchemaComparer } from './schemas/compare.js'
 import { ANY_TEXT, ANYTHING } from './schemas/proof.js'

@@ -1,6 +1,10 @@
-import { type Diagnostic, isJsonObject, readDocument, SlotwiseError } from '../../base/index.js'
+import { resolve } from 'node:path'
+import { type Diagnostic, isJsonObject, SlotwiseError } from '../../base/index.js'
+import { parseData } from '../specs/documents.js'
+import { bytesOf, readFromDisk } from '../specs/files.js'
 import {
   ASSERTIONS,
+  type FileReader,
   KIND_NAMES,
   loadSpec,
   SCHEMA_HOLDERS,
@@ -15,6 +19,8 @@ export interface CompareFilesOptions extends CompareSpecsOptions {
   /** By default, the kind is detected. */
   kind?: SpecKind | undefined
   allowRemote?: boolean | undefined
+  /** Serves the old version from elsewhere than the disk. */
+  readOld?: FileReader | undefined
 }
 
 export interface FileComparison extends SpecComparison {
@@ -27,16 +33,16 @@ export interface FileComparison extends SpecComparison {
 export async function compareFiles(
   oldPath: string,
   newPath: string,
-  { kind, allowRemote, ...options }: CompareFilesOptions = {},
+  { kind, allowRemote, readOld = readFromDisk, ...options }: CompareFilesOptions = {},
 ): Promise<FileComparison> {
-  const load = async (path: string): Promise<Spec> => {
-    const spec = await loadSpec(path, { kind, allowRemote })
-    const isSchema = kind === undefined && spec.kind === 'file' && couldBeSchema(path)
-    return isSchema ? loadSpec(path, { kind: 'json-schema', allowRemote }) : spec
+  const load = async (path: string, read: FileReader, as = kind): Promise<Spec> => {
+    const spec = await loadSpec(path, { kind: as, allowRemote, read })
+    const isSchema = as === undefined && spec.kind === 'file' && (await couldBeSchema(path, read))
+    return isSchema ? load(path, read, 'json-schema') : spec
   }
-  let [older, newer] = [await load(oldPath), await load(newPath)]
-  if (older.kind === 'file' && newer.kind === 'json-schema') older = await loadSpec(oldPath, { kind: newer.kind })
-  if (newer.kind === 'file' && older.kind === 'json-schema') newer = await loadSpec(newPath, { kind: older.kind })
+  let [older, newer] = [await load(oldPath, readOld), await load(newPath, readFromDisk)]
+  if (older.kind === 'file' && newer.kind === 'json-schema') older = await load(oldPath, readOld, newer.kind)
+  if (newer.kind === 'file' && older.kind === 'json-schema') newer = await load(newPath, readFromDisk, older.kind)
   if (older.kind !== newer.kind) {
     const kinds = [older, newer].map((spec) => `${spec.file} (${KIND_NAMES[spec.kind]})`).join(' and ')
     throw new SlotwiseError('input/kinds-differ', `${kinds} are not of one kind, so they cannot be compared.`)
@@ -46,9 +52,9 @@ export async function compareFiles(
 }
 
 /** A schema need not look like one: `{}`, `true` and `{ "minimum": 1 }` all are. An empty file is a broken one. */
-function couldBeSchema(path: string): boolean {
+async function couldBeSchema(path: string, read: FileReader): Promise<boolean> {
   try {
-    const { value } = readDocument(path)
+    const { value } = parseData(bytesOf((await read(resolve(path))) ?? ''), path)
     if (!isJsonObject(value)) return typeof value === 'boolean' || (value === null && /\.(json|ya?ml)$/i.test(path))
     const isRule = (key: string) => ASSERTIONS.has(key) || SCHEMA_HOLDERS.has(key) || SCHEMA_MAPS.has(key)
     const keys = Object.keys(value).filter((key) => !/^(\$|x-|title$|description$|default$|examples$)/.test(key))

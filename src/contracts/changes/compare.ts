@@ -43,16 +43,15 @@ function changesIn(older: Spec, newer: Spec, options: CompareSpecsOptions): Chan
   if (older.checksum === newer.checksum) return []
   if (older.kind === 'json-schema' && newer.kind === 'json-schema') return compareJsonSchemas(older, newer, options)
   const { mode = 'backward' } = options
-  const backward = mode === 'forward' ? [] : changesFrom(older, newer, options)
+  const backward = mode === 'forward' ? [] : changesFrom(older, newer, new Report(newer), options)
   if (mode === 'backward' || (mode === 'full' && older.kind === 'file')) return backward
-  const forward = changesFrom(newer, older, options)
+  const forward = changesFrom(newer, older, new Report(newer), options)
     .filter(({ severity }) => severity !== 'info')
     .map((change) => ({ ...change, message: REVERSED + change.message }))
   return [...backward, ...forward].sort((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'))
 }
 
-function changesFrom(older: Spec, newer: Spec, options: CompareSpecsOptions): Change[] {
-  const report = new Report()
+function changesFrom(older: Spec, newer: Spec, report: Report, options: CompareSpecsOptions): Change[] {
   const schemas = new SchemaComparer(options)
   const whole = { file: newer.file }
   if (older.kind === 'openapi' && newer.kind === 'openapi') compareOpenApi(older, newer, report, schemas)

@@ -1,3 +1,5 @@
+import { groupBy } from '../../base/index.js'
+
 /** What one version has under a key, and what the other has. */
 export type Pair<T> = readonly [T, T] | readonly [T, undefined] | readonly [undefined, T]
 
@@ -6,7 +8,7 @@ export function pairUp<T>(older: readonly T[], newer: readonly T[], ...keys: ((i
   const partners = new Map<T, T>()
   const free = new Set(newer)
   for (const keyOf of keys) {
-    const byKey = groupBy([...free], keyOf)
+    const byKey = groupBy(free, keyOf)
     for (const item of older) {
       const partner = partners.has(item) ? undefined : byKey.get(keyOf(item))?.shift()
       if (partner === undefined) continue
@@ -19,16 +21,6 @@ export function pairUp<T>(older: readonly T[], newer: readonly T[], ...keys: ((i
     return partner === undefined ? [item, undefined] : [item, partner]
   })
   return [...paired, ...[...free].map((item): Pair<T> => [undefined, item])]
-}
-
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>()
-  for (const item of items) {
-    const group = groups.get(keyOf(item)) ?? []
-    group.push(item)
-    groups.set(keyOf(item), group)
-  }
-  return groups
 }
 
 /** An address without the names of its variables, which never travel. */

@@ -1,5 +1,5 @@
 import { type Json, type Severity, type SourceLocation, toPointer } from '../../base/index.js'
-import type { SpecNode } from '../specs/index.js'
+import type { Spec, SpecNode } from '../specs/index.js'
 import type { Affected, Change } from './change.js'
 
 export interface Finding {
@@ -33,8 +33,10 @@ const findings = new WeakMap<Affected, Finding>()
 /** The changes of one comparison, with one entry for each cause however many operations it reaches. */
 export class Report {
   readonly #changes = new Map<string, Change>()
-
   readonly #keys = new Map<Finding['at'], string>()
+
+  /** `current` is the version that is on disk. */
+  constructor(readonly current: Spec) {}
 
   get changes(): Change[] {
     return [...this.#changes.values()]
@@ -53,7 +55,7 @@ export class Report {
       severity,
       code,
       message: '',
-      ...('document' in at ? at.location() : at),
+      ...('document' in at ? this.#locate(at) : at),
       ...present({ hint }),
       affects: [],
     }
@@ -64,6 +66,14 @@ export class Report {
       change.affects.push(affected)
     }
     for (const affected of further) change.affects.push(affected)
+  }
+
+  /** The lines of a file's earlier revision mean nothing in today's, so what is gone is placed at what held it. */
+  #locate(node: SpecNode): SourceLocation {
+    const { document, path, key } = node
+    const today = 'root' in this.current ? this.current.root.document.sibling(document.uri) : undefined
+    if (today === undefined || today === document) return node.location()
+    return today.locate(typeof key === 'number' ? path.slice(0, -1) : path, 'key')
   }
 
   #keyOf(at: Finding['at']): string {

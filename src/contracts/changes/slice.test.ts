@@ -33,7 +33,8 @@ test('one cause is one change, and each consumer is told of it at its own operat
   ])
   expect(withinSlice(changes, ['get /orders/{order}'])).toMatchObject([
     {
-      message: 'GET /orders/{id}, response 200: may now break its promise: /billing/zip is required.',
+      message:
+        'GET /orders/{id}, response 200: may now break its promise: /billing/zip was required, and may now be missing.',
       counterexample: { billing: { city: 'x' } },
     },
   ])

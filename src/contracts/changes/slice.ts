@@ -1,5 +1,5 @@
 // Narrows changes to those that reach the part of a contract which one consumer uses.
-import { fromPointer } from '../../base/index.js'
+import { fromPointer, groupBy } from '../../base/index.js'
 import type { Spec } from '../specs/index.js'
 import type { Affected, Change, Slice, SliceEntry } from './change.js'
 import { shapeOf } from './pairs.js'
@@ -15,8 +15,7 @@ import { ANY_MEMBER } from './schemas/positions.js'
  */
 export function withinSlice(changes: readonly Change[], slice: Slice): Change[] {
   const entries = slice.map(entryOf)
-  const byName = new Map<string, SliceEntry[]>()
-  for (const entry of entries) byName.set(keyOf(entry.name), [...(byName.get(keyOf(entry.name)) ?? []), entry])
+  const byName = groupBy(entries, ({ name }) => keyOf(name))
   const detailedTypes = new Set(entries.flatMap(({ name = '' }) => (name.includes('.') ? name.split('.', 1) : [])))
   const entriesFor = ({ subject, aliases, path, through }: Affected): SliceEntry[] => {
     if (through !== undefined && detailedTypes.has(through)) return []

@@ -1,4 +1,4 @@
-import { hasErrors, SlotwiseError, suggestFrom } from '../../base/index.js'
+import { counted, hasErrors, SlotwiseError, suggestFrom } from '../../base/index.js'
 import type { BrokerSettings } from '../pact/index.js'
 import { dependenciesOf } from '../page/graph.js'
 import { waitsOf } from '../planning/waiting.js'
@@ -105,7 +105,7 @@ function noteCommands({ contracts, generated }: Registry, findings: Findings): v
   const tests = contracts.flatMap((contract) => contract.tests).filter(({ kind }) => kind === 'run')
   const counts = Object.entries({ test: tests.length, generator: generated.length })
     .filter(([, count]) => count > 0)
-    .map(([noun, count]) => `${count} ${noun}${count === 1 ? '' : 's'}`)
+    .map(([noun, count]) => counted(count, noun))
   if (counts.length > 0) findings.rule('not-run', `${counts.join(' and ')} did not run.`, { hint: 'Pass --run.' })
 }
 

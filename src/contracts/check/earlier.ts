@@ -1,16 +1,8 @@
 import { basename } from 'node:path'
-import {
-  decodeText,
-  isInside,
-  messageOf,
-  parseJson,
-  parseYaml,
-  portablePath,
-  SlotwiseError,
-  warningDiagnostic,
-} from '../../base/index.js'
+import { isInside, messageOf, portablePath, SlotwiseError, warningDiagnostic } from '../../base/index.js'
 import { type FileRef, pathsOf, type RegisteredContract, type Registry, registryFrom } from '../registry/index.js'
 import { Paths } from '../registry/paths.js'
+import { parseData } from '../specs/documents.js'
 import type { Findings } from './findings.js'
 import type { Revision } from './revision.js'
 
@@ -51,8 +43,7 @@ async function earlierRegistry(
   const bytes = await revision.read(path)
   const file = portablePath(directory, path)
   try {
-    const parse = /\.json$/i.test(path) ? parseJson : parseYaml
-    return bytes && registryFrom(parse(decodeText(bytes, file).text, { file }), directory, path)
+    return bytes && registryFrom(parseData(bytes, file), directory, path)
   } catch (thrown) {
     if (!(thrown instanceof SlotwiseError)) throw thrown
     const message = `At ${revision.ref}, ${file} did not load, so a contract that moved or left since is missed: ${messageOf(thrown)}`

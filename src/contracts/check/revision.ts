@@ -1,8 +1,11 @@
 import { realpathSync } from 'node:fs'
 import { dirname, join, relative, resolve } from 'node:path'
 import picomatch from 'picomatch'
-import { git, isDirectory, isInside, portablePath, SlotwiseError, tryGit } from '../../base/index.js'
+import { appendTo, git, isDirectory, isInside, portablePath, SlotwiseError, tryGit } from '../../base/index.js'
 import type { Registry } from '../registry/index.js'
+
+/** Where a registry is, or a single file. */
+type Home = Pick<Registry, 'root' | 'directory' | 'layers'>
 
 /** One repository at one commit. */
 interface Snapshot {
@@ -20,11 +23,11 @@ export class Revision {
   readonly #snapshots = new Map<string, Promise<Snapshot | undefined>>()
 
   private constructor(
-    private readonly registry: Registry,
+    private readonly registry: Home,
     readonly ref: string,
   ) {}
 
-  static async open(registry: Registry, ref: string): Promise<Revision> {
+  static async open(registry: Home, ref: string): Promise<Revision> {
     const revision = new Revision(registry, ref)
     if (await revision.#snapshotOf(registry.root)) return revision
     const [cause] = revision.unknown.values()
@@ -50,9 +53,7 @@ export class Revision {
       const snapshot = await this.#snapshotOf(dirname(path))
       // Git reads one name on each line.
       if (!snapshot || /[\r\n]/.test(path)) continue
-      const group = wanted.get(snapshot) ?? []
-      wanted.set(snapshot, group)
-      group.push(path)
+      appendTo(wanted, snapshot, path)
     }
     for (const [{ top, commit }, group] of wanted) {
       const input = group.map((path) => `${commit}:${portablePath(top, realPlaceOf(path))}\n`).join('')

@@ -1,5 +1,12 @@
-import { spawn } from 'node:child_process'
-import { formatDuration, isDirectory, MAX_TIMER_MS, messageOf, SlotwiseError } from '../../base/index.js'
+import {
+  endFamily,
+  formatDuration,
+  isDirectory,
+  MAX_TIMER_MS,
+  messageOf,
+  SlotwiseError,
+  startFamily,
+} from '../../base/index.js'
 import type { ShellCommand } from '../registry/index.js'
 
 const KEPT_OUTPUT = 2000
@@ -17,34 +24,20 @@ export const writesToOut = (command: string): boolean => command.includes('{out}
 export function runShell({ command, cwd, timeoutMs }: ShellCommand, out?: string): Promise<string | undefined> {
   if (!isDirectory(cwd.path)) return Promise.resolve(`cannot start, since ${cwd.file} is not a folder.`)
   const line = out === undefined ? command : withOutVariable(command)
-  const child = spawn(line, {
-    cwd: cwd.path,
-    shell: true,
-    // In a group of its own, so that what it starts ends with it.
-    detached: !IS_WINDOWS,
-    stdio: ['ignore', 'pipe', 'pipe'],
-    env: { ...process.env, [OUT_VARIABLE]: out },
-  })
+  const child = startFamily([line], { cwd: cwd.path, shell: true, env: { ...process.env, [OUT_VARIABLE]: out } })
+  child.stdin.on('error', () => {}).end()
   let output = ''
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding('utf8').on('data', (text: string) => {
       output = (output + text).slice(-KEPT_OUTPUT)
     })
   }
-  const kill = (): void => {
-    try {
-      if (child.pid !== undefined) process.kill(IS_WINDOWS ? child.pid : -child.pid, 'SIGKILL')
-    } catch {
-      // It has ended already.
-    }
-  }
 
   return new Promise((resolve, reject) => {
     let stopped: 'timeout' | 'signal' | undefined
     const stopFor = (cause: typeof stopped) => (): void => {
       stopped = cause
-      kill()
-      for (const stream of [child.stdout, child.stderr]) stream.destroy()
+      endFamily(child)
     }
     const onSignal = stopFor('signal')
     const timer = setTimeout(stopFor('timeout'), Math.min(timeoutMs, MAX_TIMER_MS))
@@ -56,8 +49,6 @@ export function runShell({ command, cwd, timeoutMs }: ShellCommand, out?: string
       else resolve(failure && (output.trim() ? `${failure}:\n${output.trimEnd()}` : `${failure}.`))
     }
     child.on('error', (thrown) => finish(`cannot start (${messageOf(thrown)})`))
-    // A server that it left running would hold its output open.
-    child.on('exit', kill)
     child.on('close', (code, signal) => {
       if (stopped === 'timeout') finish(`took over ${formatDuration(timeoutMs)}`)
       else finish(code === 0 ? undefined : `ended with ${signal ?? `code ${code}`}`)

@@ -1,6 +1,6 @@
 import { normalizeNewlines } from '../../base/index.js'
 
-export interface Row {
+interface Row {
   line: number
   /** As Markdown. */
   cells: string[]

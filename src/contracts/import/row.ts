@@ -1,3 +1,4 @@
+import { shorten } from '../../base/index.js'
 import { isPlannedTest, isWebAddress } from '../registry/entries.js'
 import type { BacklogData, ConsumerData, ContractData, TestData } from '../registry/format.js'
 import { oneOrList } from '../registry/write.js'
@@ -10,8 +11,7 @@ const RUNNER = /^(?:npm|npx|pnpm|yarn|bun|deno|node|python3?|pytest|uv|make|go|c
 const ADR_LABEL = /\b(?:[A-Z]+-)?ADR[- ]?\d+\b/g
 const UNREAD_LENGTH = 80
 
-export const quoted = (text: string): string =>
-  `"${text.length > UNREAD_LENGTH ? `${text.slice(0, UNREAD_LENGTH - 1)}…` : text}"`
+export const quoted = (text: string): string => `"${shorten(text, UNREAD_LENGTH)}"`
 
 /** Reads one row. What has no field of its own goes into its notes, so that no word is lost. */
 export class RowReader {

@@ -200,3 +200,18 @@ describe('other kinds', () => {
     })
   })
 })
+
+test('a form holds records and lists of them, in brackets or as JSON', async () => {
+  const schema = record({ items: { type: 'array', items: record({ days: { type: 'integer' } }) }, by: record({}) })
+  const requestBody = { content: { 'application/x-www-form-urlencoded': { schema } } }
+  const { call } = await mocked(await specOf(api({ '/': { post: { requestBody, responses: ok(true) } } })))
+  const statusOf = async (form) => (await call('/', { body: new URLSearchParams(`by={}&${form}`) })).status
+  const forms = ['items[0][days]=1&items[1][days]=2', 'items[][days]=1&items[][days]=2', 'items={"days":1}']
+  expect(await Promise.all([...forms, 'items[0][days]=x', 'items=1'].map(statusOf))).toEqual([200, 200, 200, 422, 422])
+})
+
+test('each shared response of a library is served by its name', async () => {
+  const responses = { Gone: ok({ const: 'gone' })[200], Busy: ok({ const: 'busy' })[200] }
+  const { call } = await mocked(await specOf(api({}, { components: { responses } })))
+  expect([(await call('/responses/Gone')).body, (await call('/responses/Busy')).body]).toEqual(['gone', 'busy'])
+})

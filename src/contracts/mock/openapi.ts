@@ -65,7 +65,7 @@ function componentRoutes({ components: { schemas, responses } }: OpenApiSpec): M
     ...responses.map(
       (response): MockRoute => ({
         method: 'GET',
-        path: `/responses/${response.status}`,
+        path: `/responses/${response.key}`,
         purpose: 'gives that response',
         respond: (request) =>
           replyOf(response, Number(/^[2-5]\d\d$/.exec(preferred(request, 'code') ?? '') ?? 200), request),

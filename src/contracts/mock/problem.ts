@@ -8,7 +8,7 @@ import { firstOf, isValid, valuesFor } from '../traffic/values.js'
 import { headersFor } from './headers.js'
 import { jsonReply } from './route.js'
 
-export const PROBLEM_JSON = 'application/problem+json'
+const PROBLEM_JSON = 'application/problem+json'
 
 interface RefusalDetails {
   faults?: readonly Fault[]

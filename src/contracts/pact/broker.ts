@@ -1,8 +1,17 @@
 // Fetches a provider's pacts from a Pact Broker. Nothing is published to it.
+import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
-import { decodeText, type JsonObject, type ParsedDocument, parseJson, SlotwiseError } from '../../base/index.js'
+import {
+  decodeText,
+  type JsonObject,
+  type ParsedDocument,
+  parseJson,
+  preview,
+  SlotwiseError,
+  valueAt,
+} from '../../base/index.js'
 import { basicCredentials, Client, parseAddress } from '../traffic/client.js'
-import { isSuccess, NO_BODY, percentEncoded } from '../traffic/message.js'
+import { type HttpReply, type HttpRequest, isSuccess, NO_BODY, percentEncoded } from '../traffic/message.js'
 import { jsonOrText } from '../traffic/parameters.js'
 import type { Pact } from './model.js'
 import { pactFrom } from './read.js'
@@ -14,8 +23,13 @@ export interface BrokerSettings {
   password?: string | undefined
   /** Consumer version selectors, such as `{ mainBranch: true }`. By default, the broker chooses. */
   selectors?: readonly JsonObject[] | undefined
+  /** The branch that the selector `matchingBranch` looks for. */
+  providerBranch?: string | undefined
   timeoutMs?: number | undefined
 }
+
+/** After a reply that says "not now". */
+const PAUSES_MS = [100, 1000]
 
 const Link = z.object({ href: z.string() })
 const IndexSchema = z.object({
@@ -26,12 +40,7 @@ const IndexSchema = z.object({
 })
 const ForVerificationSchema = z.object({
   _embedded: z.object({
-    pacts: z.array(
-      z.object({
-        verificationProperties: z.object({ pending: z.boolean().optional() }).optional(),
-        _links: z.object({ self: Link }),
-      }),
-    ),
+    pacts: z.array(z.object({ _links: z.object({ self: Link }) })),
   }),
 })
 const LatestSchema = z.object({
@@ -54,10 +63,7 @@ export function brokerFromEnvironment(env: NodeJS.ProcessEnv = process.env): Bro
 export async function fetchPacts(settings: BrokerSettings, provider: string): Promise<Pact[]> {
   const broker = new Broker(settings)
   const pacts: Pact[] = []
-  for (const { href, pending } of await broker.list(provider)) {
-    const pact = pactFrom(await broker.document(href), broker.nameOf(href))
-    pacts.push(pending ? { ...pact, interactions: pact.interactions.map((one) => ({ ...one, pending })) } : pact)
-  }
+  for (const href of await broker.list(provider)) pacts.push(pactFrom(await broker.document(href), broker.nameOf(href)))
   return pacts
 }
 
@@ -76,29 +82,31 @@ class Broker {
   }
 
   nameOf(href: string): string {
-    const { origin, pathname } = new URL(href, this.#root)
-    return origin + pathname.replace(/\/metadata\/.*/, '')
+    return this.#root.origin + new URL(href, this.#root).pathname.replace(/\/metadata\/.*/, '')
   }
 
-  async list(provider: string): Promise<{ href: string; pending: boolean }[]> {
+  async list(provider: string): Promise<string[]> {
     const base = this.#root.pathname.replace(/\/*$/, '/')
     const links = (await this.#read(IndexSchema, base))?._links
     const hrefOf = (template: string): string =>
       template.replace(/\{provider\}|%7Bprovider%7D/, percentEncoded(provider))
     const selecting = links?.['pb:provider-pacts-for-verification']
     if (selecting) {
-      const query = { consumerVersionSelectors: [...(this.settings.selectors ?? [])], includePendingStatus: false }
-      const listed = (await this.#read(ForVerificationSchema, hrefOf(selecting.href), query))?._embedded.pacts ?? []
-      return listed.map((one) => ({
-        href: one._links.self.href,
-        pending: one.verificationProperties?.pending === true,
-      }))
+      const { selectors = [], providerBranch } = this.settings
+      // A pact is pending until a success is published. None is from here, so a pending one would never fail.
+      const query = {
+        consumerVersionSelectors: [...selectors],
+        includePendingStatus: false,
+        ...(providerBranch && { providerVersionBranch: providerBranch }),
+      }
+      const listed = await this.#read(ForVerificationSchema, hrefOf(selecting.href), query)
+      return listed?._embedded.pacts.map(({ _links }) => _links.self.href) ?? []
     }
     if (this.settings.selectors?.length) throw this.#error('is too old for selectors')
     const latest = links?.['pb:latest-provider-pacts']?.href ?? `${base}pacts/provider/{provider}/latest`
     const listed = (await this.#read(LatestSchema, hrefOf(latest)))?._links
     if (!links && !listed) throw this.#error('does not answer as a Pact Broker does')
-    return (listed?.['pb:pacts'] ?? listed?.pacts ?? []).map(({ href }) => ({ href, pending: false }))
+    return (listed?.['pb:pacts'] ?? listed?.pacts ?? []).map(({ href }) => href)
   }
 
   async document(href: string): Promise<ParsedDocument> {
@@ -114,28 +122,42 @@ class Broker {
     return parsed?.data
   }
 
-  /** Undefined for what is not there. */
+  /**
+   * Undefined for what is not there. Only a link's path is taken, as Pact's own verifier does: behind a proxy a broker
+   * often misnames its host, and the credentials are for this one alone.
+   */
   async #fetch(href: string, query?: JsonObject): Promise<Buffer | undefined> {
-    const { origin, pathname, search } = new URL(href, this.#root)
-    if (origin !== this.#root.origin)
-      throw this.#error(
-        `links to ${origin}, which is not followed`,
-        "Set PACT_BROKER_URL to the broker's own base URL.",
-      )
-    const { status, body } = await this.#client.send({
+    const { pathname, search } = new URL(href, this.#root)
+    const reply = await this.#send({
       method: query ? 'POST' : 'GET',
       path: pathname,
       query: search.slice(1),
       headers: query ? new Map([...this.#headers, ['content-type', 'application/json']]) : this.#headers,
       body: query ? Buffer.from(JSON.stringify(query)) : NO_BODY,
     })
-    if (status === 404) return undefined
-    if (isSuccess(status)) return body
-    const hint = 'Set PACT_BROKER_TOKEN, or PACT_BROKER_USERNAME and PACT_BROKER_PASSWORD.'
-    throw this.#error(`answered ${status} for ${pathname}`, status === 401 || status === 403 ? hint : undefined)
+    if (reply.status === 404) return undefined
+    if (isSuccess(reply.status)) return reply.body
+    throw this.#error(`answered ${reply.status} for ${pathname}`, hintFor(reply))
+  }
+
+  async #send(request: HttpRequest): Promise<HttpReply> {
+    for (const pause of PAUSES_MS) {
+      const reply = await this.#client.send(request)
+      if (reply.status < 500 && reply.status !== 429) return reply
+      await sleep(pause)
+    }
+    return this.#client.send(request)
   }
 
   #error(problem: string, hint?: string): SlotwiseError {
     return new SlotwiseError('pact/broker', `The broker at ${this.#root.origin} ${problem}.`, { hint })
   }
+}
+
+function hintFor({ status, body }: HttpReply): string | undefined {
+  if (status === 401 || status === 403)
+    return 'Set PACT_BROKER_TOKEN, or PACT_BROKER_USERNAME and PACT_BROKER_PASSWORD.'
+  if (status < 400) return 'No redirect is followed. Set PACT_BROKER_URL to where it leads.'
+  const errors = status === 400 ? valueAt(jsonOrText(body.toString()), ['errors']) : undefined
+  return errors === undefined ? undefined : `It says: ${preview(errors, 400)}`
 }

@@ -32,7 +32,7 @@ function randomText(letters: string, length: Json | undefined): string {
 }
 
 /** Undefined where it cannot give a value. */
-export function generate(generator: Generator, { state, now }: Omit<GeneratorContext, 'onUnused'>): Json | undefined {
+function generate(generator: Generator, { state, now }: Omit<GeneratorContext, 'onUnused'>): Json | undefined {
   const { type, format, expression, digits } = generator
   switch (type) {
     case 'RandomInt': {

@@ -1,5 +1,6 @@
 // Compares a body with what a pact expects. More properties than expected are allowed, as in every response.
 import {
+  counted,
   getOwn,
   isJsonObject,
   type Json,
@@ -9,6 +10,7 @@ import {
   toPointer,
 } from '../../base/index.js'
 import type { Fault } from '../traffic/message.js'
+import { toText } from '../traffic/values.js'
 import { EQUALITY, kindOf, type Miss, missesOf } from './matchers.js'
 import { ANY } from './paths.js'
 import { type ChosenRules, type Matcher, RuleSet, readRuleList } from './rules.js'
@@ -97,7 +99,7 @@ class Comparison {
     const written = Array.isArray(variants) ? variants.filter(isJsonObject) : []
     const wanted = written.length > 0 ? written : expected.map((_, index): JsonObject => ({ index }))
     for (const { index, rules } of wanted) {
-      const model = expected[Number(index ?? 0)] ?? null
+      const model = expected[Number(toText(index ?? 0))] ?? null
       const own = RuleSet.read(isJsonObject(rules) ? (rules.body ?? rules) : undefined)
       const attempts = actual.map((item, at) => {
         const isWrittenAsDecimal = (rest: Path): boolean =>
@@ -142,4 +144,4 @@ function withEachValue(rules: RuleSet, matchers: readonly Matcher[], path: Path)
 
 const subjectAt = (path: Path): string => (path.length > 0 ? `The body at ${toPointer(path)}` : 'The body')
 const placeOf = (path: Path): string[] => ['body', ...path.map(String)]
-const items = (count: Json | undefined): string => `${count} item${count === 1 ? '' : 's'}`
+const items = (count: Json | undefined): string => counted(Number(count), 'item')

@@ -40,7 +40,7 @@ const unless = (isMet: boolean, wanted: string): Miss | undefined => (isMet ? un
 export const EQUALITY: RuleList = { matchers: [{ match: 'equality' }], isEither: false }
 
 /** `min` and `max`, and the matchers of a collection's members, are the business of whoever walks it. */
-export function missOf(matcher: Matcher, subject: Subject): Miss | undefined {
+function missOf(matcher: Matcher, subject: Subject): Miss | undefined {
   const { expected, actual, isText } = subject
   const text = toText(actual)
   const isNumber = isText ? /^-?\d+(\.\d+)?([eE][-+]?\d+)?$/.test(text) : typeof actual === 'number'
@@ -85,7 +85,7 @@ export function missOf(matcher: Matcher, subject: Subject): Miss | undefined {
     case 'timestamp':
       return missOfDate(matcher, text)
     case 'statusCode':
-      return missOfStatus(matcher.status ?? 'success', Number(actual))
+      return missOfStatus(matcher.status ?? 'success', Number(text))
     default:
       return { unknown: `the matcher "${matcher.match}" is not supported here` }
   }
@@ -103,8 +103,8 @@ function missOfDate(matcher: Matcher, text: string): Miss | undefined {
 }
 
 function missOfStatus(wanted: Json, status: number): Miss | undefined {
-  if (Array.isArray(wanted)) return unless(wanted.includes(status), `be one of ${wanted.join(', ')}`)
-  const range = STATUS_CLASSES.get(String(wanted))
+  if (Array.isArray(wanted)) return unless(wanted.includes(status), `be one of ${wanted.map(toText).join(', ')}`)
+  const range = STATUS_CLASSES.get(toText(wanted))
   if (!range) return { unknown: `the class of statuses ${preview(wanted)} is not known` }
   return unless(status >= range[0] && status <= range[1], `be from ${range[0]} to ${range[1]}`)
 }

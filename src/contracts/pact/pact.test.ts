@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { checkPact, fetchPacts, verifyProvider } from '../index.js'
+import { checkPact, fetchPacts, verifyContract, verifyProvider } from '../index.js'
 import { MOSS, messages, outcomes, PETS, pets, provider, specOf } from '../traffic/traffic.fixture.js'
 import { dateFrom } from './date-expressions.js'
 import { datePattern } from './dates.js'
@@ -317,10 +317,28 @@ describe('a broker', () => {
     })
   })
 
-  test('cannot send the token elsewhere', async () => {
+  test('that misnames its host is still the only one to be asked', async () => {
     const other = await provider(pets)
-    const { url } = await broker(SELECTING, () => `${other.url}/pact`)
-    await expect(fetchPacts({ url: `${url}/b`, token: 't' }, 'the shop')).rejects.toThrow('is not followed')
+    const { url } = await broker(SELECTING, (link) => other.url + new URL(link).pathname)
+    expect(await fetchPacts({ url: `${url}/b`, token: 't' }, 'the shop')).toMatchObject([{ file: `${url}/b/pacts/1` }])
     expect(other.seen).toEqual([])
+  })
+
+  test('is asked again when it is busy, and its reason for a refusal is told', async () => {
+    const replies = [
+      { status: 503 },
+      { body: { _links: { [SELECTING]: { href: '/for/{provider}' } } } },
+      { status: 400, body: { errors: { consumerVersionSelectors: ['cannot be used with a branch'] } } },
+    ]
+    const { url, seen } = await provider(() => replies.shift())
+    const broker = { url, selectors: [{ matchingBranch: true }], providerBranch: 'next' }
+    await expect(verifyContract(undefined, { provider: 'shop', broker })).rejects.toMatchObject({
+      code: 'pact/broker',
+      hint: expect.stringContaining('cannot be used with a branch'),
+    })
+    expect(JSON.parse(seen[2].body)).toMatchObject({
+      consumerVersionSelectors: broker.selectors,
+      providerVersionBranch: 'next',
+    })
   })
 })

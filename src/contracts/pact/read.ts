@@ -13,10 +13,12 @@ import {
 } from '../../base/index.js'
 import { bareMediaType, isJsonMediaType } from '../specs/index.js'
 import { jsonOrText, type Pair } from '../traffic/parameters.js'
+import { toText } from '../traffic/values.js'
 import { type InteractionData, InteractionSchema, PactSchema, type PartData } from './format.js'
 import type { Interaction, Pact, PactBody, PactPart } from './model.js'
 import { parsePath } from './paths.js'
 import { type RuleList, RuleSet, readRuleList } from './rules.js'
+import { settingsOf } from './settings.js'
 
 const HTTP = 'Synchronous/HTTP'
 const BASE64 = /^[A-Za-z0-9+/]+={0,2}$/
@@ -74,7 +76,8 @@ export function pactFrom({ value, locate, warnings: read }: ParsedDocument, file
 
 function versionOf(value: Json): number {
   const spellings = [['pactSpecification', 'version'], ['pact-specification', 'version'], ['pactSpecificationVersion']]
-  return Number.parseInt(String(spellings.map((path) => valueAt(value, ['metadata', ...path])).find(Boolean)), 10)
+  const version = spellings.map((path) => valueAt(value, ['metadata', ...path])).find(Boolean)
+  return typeof version === 'object' ? Number.NaN : Number.parseInt(String(version), 10)
 }
 
 function readInteraction(
@@ -127,8 +130,12 @@ function readPart(
   const wrapped = isWrapped ? member(written, 'contentType') : undefined
   const declared = headers.get('content-type') ?? (typeof wrapped === 'string' ? wrapped : undefined)
   const body = isWrapped
-    ? readBody(member(written, 'content'), declared, String(member(written, 'encoded')).toLowerCase())
-    : readBody(written, declared, declared && !isTextual(declared) && BASE64.test(String(written)) ? 'base64' : '')
+    ? readBody(member(written, 'content'), declared, toText(member(written, 'encoded') ?? false).toLowerCase())
+    : readBody(
+        written,
+        declared,
+        declared && !isTextual(declared) && BASE64.test(toText(written ?? '')) ? 'base64' : '',
+      )
   const mediaType = declared ?? (body && 'json' in body ? 'application/json' : undefined)
   return {
     headers,
@@ -182,7 +189,8 @@ function readGenerators({ generators }: PartData): PactPart['generators'] {
       if (!isJsonObject(generator)) return []
       const isNamed = /^(headers?|query)$/.test(category)
       const [kind = category, ...name] = isNamed ? nameFor(category, key).split(' ') : [category, key]
-      return [{ category: kind, key: name.join(' '), generator: { ...generator, type: String(generator.type) } }]
+      const settings = settingsOf(generator)
+      return [{ category: kind, key: name.join(' '), generator: { ...settings, type: String(settings.type) } }]
     })
   })
 }

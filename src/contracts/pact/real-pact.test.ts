@@ -6,8 +6,9 @@ import { describe, expect, test } from 'vitest'
 import { execute } from '../../../test/support/cli.js'
 import { needs } from '../../../test/support/needs.js'
 import { scratch } from '../../../test/support/scratch.js'
-import { checkPact, loadPact, verifyProvider } from '../index.js'
+import { checkPact, fetchPacts, loadPact, verifyProvider } from '../index.js'
 import { MOSS, messages, PETS, pets, provider, specOf } from '../traffic/traffic.fixture.js'
+import { pactText } from './pact.fixture.js'
 
 process.env.PACT_DO_NOT_TRACK = 'true'
 const library = needs('contracts', 'node_modules/@pact-foundation/pact')
@@ -115,6 +116,11 @@ const cases = () => [
   [{ 'a.b': M.like(1), 'c d': M.like('x') }, ['{"a.b":2,"c d":"y"}'], ['{"a.b":"2","c d":"y"}']],
 ]
 
+function realVerifier(options) {
+  const script = `new (require(process.argv[1]).Verifier)(${JSON.stringify(options)}).verify().catch(() => {})`
+  return execute(process.execPath, ['-e', script, `${library.path}-core`])
+}
+
 describe.skipIf(library.missing)('a file that Pact wrote', () => {
   test.each([2, 3, 4])('in version %i fits the spec and a right provider, and no wrong one', async (version) => {
     const options = settings()
@@ -141,7 +147,9 @@ describe.skipIf(library.missing)('a file that Pact wrote', () => {
         .withRequest({ method: 'GET', path: `/${index}` })
         .willRespondWith({ status: 200, body: { v } })
     })
-    await writer.executeTest(({ url }) => Promise.all(all.map((_, index) => fetch(`${url}/${index}`))))
+    await writer.executeTest(async ({ url }) => {
+      for (const index of all.keys()) await (await fetch(`${url}/${index}`)).text()
+    })
 
     const written = JSON.parse(readFileSync(fileOf(options), 'utf8'))
     expect(written.metadata.pactSpecification.version[0]).toBe(`${spec}`)
@@ -166,14 +174,49 @@ describe.skipIf(library.missing)('a file that Pact wrote', () => {
     expect(
       namesIn(ours.checks.flatMap(({ outcome, subject }) => (outcome === 'passed' ? [] : subject)).join()),
     ).toEqual(wrong.sort())
-    const verifier = JSON.stringify({
+    const theirs = await realVerifier({
       providerBaseUrl: url,
       pactUrls: [fileOf(options)],
       provider: 'shop',
       logLevel: 'error',
     })
-    const script = `new (require(process.argv[1]).Verifier)(${verifier}).verify().catch(() => {})`
-    const theirs = await execute(process.execPath, ['-e', script, `${library.path}-core`])
     expect(namesIn(theirs.stdout.split('Failures:')[1] ?? theirs.stderr)).toEqual(wrong)
   })
+})
+
+test.skipIf(library.missing)("a broker is asked what Pact's own verifier asks it", async () => {
+  const [shop, misnamed] = [await provider(pets), await provider(pets)]
+  const link = (path) => ({ href: misnamed.url + path })
+  const { url, seen } = await provider((request) => {
+    const listing = { ...link('/pacts/provider/{provider}/for-verification'), templated: true }
+    if (request.url === '/') return { body: { _links: { 'pb:provider-pacts-for-verification': listing } } }
+    // Pact's verifier first asks the listing for its own address.
+    if (request.line.match(/^GET .*for-verification$/)) return { body: { _links: { self: link(request.url) } } }
+    if (request.method === 'GET') return { body: { ...JSON.parse(pactText({})), _links: {} } }
+    const pact = { shortDescription: 'latest', _links: { self: { ...link('/pacts/1/metadata/YQ=='), name: 'web' } } }
+    return { body: { _embedded: { pacts: [pact] }, _links: {} } }
+  })
+  const asked = () =>
+    seen
+      .splice(0)
+      .map(({ line, headers, body }) => [
+        line,
+        headers.authorization,
+        headers['content-type'],
+        body && JSON.parse(body),
+      ])
+  const selectors = [{ mainBranch: true }, { matchingBranch: true }]
+  await fetchPacts({ url, token: 't', selectors, providerBranch: 'next' }, 'the shop')
+  const ours = asked()
+  await realVerifier({
+    provider: 'the shop',
+    providerBaseUrl: shop.url,
+    pactBrokerUrl: url,
+    pactBrokerToken: 't',
+    consumerVersionSelectors: selectors,
+    providerVersionBranch: 'next',
+    logLevel: 'error',
+  })
+  expect([ours.length, misnamed.seen]).toEqual([3, []])
+  expect(asked().filter(([line]) => !line.match(/^GET .*for-verification$/))).toMatchObject(ours)
 })

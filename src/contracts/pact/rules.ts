@@ -1,5 +1,6 @@
 import { isJsonObject, type Json, type JsonObject, type PathSegment } from '../../base/index.js'
 import { ANY, parsePath, type Step } from './paths.js'
+import { settingsOf } from './settings.js'
 
 /** As written, with `match` filled in. */
 export type Matcher = JsonObject & { match: string }
@@ -23,6 +24,7 @@ export function readRuleList(written: Json | undefined): RuleList {
   const matchers = [list ?? []]
     .flat()
     .filter(isJsonObject)
+    .map((matcher) => settingsOf(matcher, ['rules', 'variants', 'status']))
     .map((matcher): Matcher => {
       const implied = Object.entries(IMPLIED).find(([key]) => key in matcher)?.[1]
       return { ...matcher, match: String(matcher.match ?? implied ?? 'equality') }

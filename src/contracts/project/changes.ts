@@ -26,8 +26,10 @@ export async function projectChanges(
 
   const impact = await impactSince(project, ref)
   for (const { id, change, agents, pipelines } of impact.types) {
-    const affected = change === 'compatible' ? [] : [...agents, ...pipelines]
-    const state = change === 'compatible' ? change : 'breaking'
+    // Old data fits a wider type, and yet the step that is handed it may not.
+    const broken = pipelines.filter((pipeline) => impact.pipelines.includes(pipeline))
+    const affected = change === 'compatible' ? broken : [...agents, ...pipelines]
+    const state = change === 'compatible' && broken.length === 0 ? change : 'breaking'
     changes.set(`type:${id}`, { state, bump: state === 'breaking' ? 'major' : 'minor', affected })
   }
   const reported = new Set(project.diagnostics)

@@ -17,7 +17,7 @@ const PLANNED_TEST = /^(to ?wire|to ?do|tbd|pending|planned|none)\b/i
 
 export const isWebAddress = (text: string): boolean => WEB_ADDRESS.test(text) && URL.canParse(text)
 export const isPlannedTest = (text: string): boolean => PLANNED_TEST.test(text) && !looksLikeFile(text)
-export const looksLikeFile = (text: string): boolean => /^\S+\.[a-z][a-z\d]*$/i.test(text)
+const looksLikeFile = (text: string): boolean => /^\S+\.[a-z][a-z\d]*$/i.test(text)
 
 type OneOrMany<Item> = Item | Item[] | null | undefined
 

@@ -4,7 +4,7 @@ import { DURATION_PATTERN } from '../../base/index.js'
 export const REGISTRY_FILE = 'contracts.yaml'
 
 /** The findings whose severity a registry may change. */
-export const RULES = [
+const RULES = [
   'missing-spec',
   'missing-adr',
   'missing-test',

@@ -95,7 +95,7 @@ export interface GeneratedArtifact extends ShellCommand {
   from?: string
 }
 
-export interface DeclaredWait {
+interface DeclaredWait {
   who: string
   on: string
   for?: string

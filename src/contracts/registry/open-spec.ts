@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { isInside, portablePath, SlotwiseError } from '../../base/index.js'
-import { download } from '../specs/files.js'
+import { fetchRemote } from '../specs/files.js'
 import { type LoadOptions, loadSpec, type Spec } from '../specs/index.js'
 import type { FileRef } from './model.js'
 
@@ -28,8 +28,8 @@ function openRemote(url: URL, options: OpenOptions): Promise<Spec> {
   const site = join(root, url.hostname)
   const first = join(site, url.pathname)
   const read = (path: string): Promise<Uint8Array> | undefined => {
-    if (path === first) return download(url.href)
-    return isInside(site, path) ? download(`${url.origin}/${portablePath(site, path)}`) : undefined
+    if (path === first) return fetchRemote(url.href)
+    return isInside(site, path) ? fetchRemote(`${url.origin}/${portablePath(site, path)}`) : undefined
   }
   return loadSpec(first, { ...options, read, root })
 }

@@ -82,6 +82,6 @@ export function toSarif(diagnostics: readonly (Diagnostic & { contract?: string;
   return toJson({
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
     version: '2.1.0',
-    runs: [{ tool: { driver }, results }],
+    runs: [{ tool: { driver }, columnKind: 'utf16CodeUnits', results }],
   })
 }

@@ -56,7 +56,8 @@ function kindOfValue(value: Json): SpecKind | undefined {
   const tools = isJsonObject(value) ? (value.tools ?? (isJsonObject(value.result) ? value.result.tools : null)) : value
   if (Array.isArray(tools) && tools.some((tool) => isJsonObject(tool) && 'inputSchema' in tool)) return 'mcp'
   if (!isJsonObject(value)) return undefined
-  const declares = (key: string): boolean => /^\d+(\.\d+)*(-\w+)?$/.test(String(value[key]))
+  const declares = (key: string): boolean =>
+    typeof value[key] !== 'object' && /^\d+(\.\d+)*(-\w+)?$/.test(String(value[key]))
   if (declares('openapi') || declares('swagger')) return 'openapi'
   if (declares('asyncapi')) return 'asyncapi'
   if ('__schema' in value || (isJsonObject(value.data) && '__schema' in value.data)) return 'graphql'

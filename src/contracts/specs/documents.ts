@@ -10,9 +10,10 @@ import {
   type ParsedDocument,
   parseJson,
   parseYaml,
+  percentDecoded,
   SlotwiseError,
 } from '../../base/index.js'
-import { bytesOf, download, type FileReader, isRemote } from './files.js'
+import { bytesOf, type FileReader, fetchRemote, isRemote } from './files.js'
 import { SpecNode } from './spec-node.js'
 
 export interface DocumentOptions {
@@ -71,14 +72,15 @@ export class Documents {
     const { read, allowRemote, nameOf } = this.options
     const path = localPath(uri)
     const content =
-      path !== undefined ? await read(path) : allowRemote && isRemote(uri) ? await download(uri) : undefined
+      path !== undefined ? await read(path) : allowRemote && isRemote(uri) ? await fetchRemote(uri) : undefined
     if (content === undefined) return
     this.checksums.push(checksumOf(content))
     this.#add(uri, parseData(bytesOf(content), path === undefined ? uri : nameOf(path)))
   }
 
   #add(uri: string, { value, locate, warnings }: ParsedDocument): SpecNode {
-    const root = new SpecNode(value, { uri, locate, follow: this.#follow })
+    const sibling = (other: string) => this.#known.get(other)?.document
+    const root = new SpecNode(value, { uri, locate, follow: this.#follow, sibling })
     this.#known.set(uri, root)
     this.warnings.push(...warnings)
     if (!isRemote(uri)) this.files.push(fileURLToPath(uri))
@@ -92,7 +94,11 @@ export class Documents {
     const base = baseOf(node, outerBase)
     if (base !== outerBase && !this.#known.has(base)) this.#known.set(base, node)
     if (isJsonObject(value) && (value.$anchor ?? value.$dynamicAnchor ?? value.$id) !== undefined) {
-      for (const anchor of [value.$anchor, value.$dynamicAnchor, String(value.$id).split('#')[1]]) {
+      for (const anchor of [
+        value.$anchor,
+        value.$dynamicAnchor,
+        typeof value.$id === 'string' && value.$id.split('#')[1],
+      ]) {
         if (typeof anchor === 'string') this.#known.set(`${base}#${anchor}`, node)
       }
     }
@@ -119,7 +125,7 @@ export class Documents {
     const base = scopes.reduceRight((outer, scope) => baseOf(scope, outer), from.document.uri)
     const uris = address === '' ? [base] : candidates(address, base, from)
     const roots = address === '' ? scopes : uris.flatMap((uri) => this.#known.get(uri) ?? [])
-    const pointer = decoded(fragment)
+    const pointer = percentDecoded(fragment)
     const found =
       pointer === '' || pointer.startsWith('/')
         ? roots.map((root) => descend(root, fromPointer(pointer)))
@@ -189,13 +195,5 @@ function localPath(uri: string): string | undefined {
     return uri.startsWith('file:///') ? fileURLToPath(uri) : undefined
   } catch {
     return undefined
-  }
-}
-
-function decoded(fragment: string): string {
-  try {
-    return decodeURIComponent(fragment)
-  } catch {
-    return fragment
   }
 }

@@ -1,6 +1,6 @@
 // Where the bytes of a contract come from.
 import { existsSync } from 'node:fs'
-import { formatBytes, LIMITS, messageOf, readBytes, SlotwiseError } from '../../base/index.js'
+import { download, LIMITS, readBytes, rootCauseOf, SlotwiseError } from '../../base/index.js'
 
 type Content = Uint8Array | string | undefined
 
@@ -17,19 +17,15 @@ export const bytesOf = (content: Uint8Array | string): Uint8Array =>
 
 export const isRemote = (uri: string): boolean => /^https?:/i.test(uri)
 
-export async function download(url: string): Promise<Uint8Array> {
+export async function fetchRemote(url: string): Promise<Uint8Array> {
   try {
-    const response = await fetch(url, { signal: AbortSignal.timeout(REMOTE_TIMEOUT_MS) })
-    if (!response.ok) throw new Error(`the server answered ${response.status}`)
-    const chunks: Uint8Array[] = []
-    let size = 0
-    for await (const chunk of response.body ?? []) {
-      size += chunk.length
-      if (size > REMOTE_BYTES) throw new Error(`it is over ${formatBytes(REMOTE_BYTES)}`)
-      chunks.push(chunk)
+    const limits = {
+      maxBytes: REMOTE_BYTES,
+      stallMs: REMOTE_TIMEOUT_MS,
+      signal: AbortSignal.timeout(REMOTE_TIMEOUT_MS),
     }
-    return Buffer.concat(chunks)
+    return (await download(url, limits)).bytes
   } catch (cause) {
-    throw new SlotwiseError('spec/remote-failed', `Cannot fetch ${url}: ${messageOf(cause)}.`, { cause })
+    throw new SlotwiseError('spec/remote-failed', `Cannot fetch ${url}: ${rootCauseOf(cause)}.`, { cause })
   }
 }

@@ -1,7 +1,6 @@
 // Not in this folder's index: whatever imports it also loads the official schemas.
 import openApi30 from '@seriousme/openapi-schema-validator/schemas/v3.0/schema.json' with { type: 'json' }
 import openApi31 from '@seriousme/openapi-schema-validator/schemas/v3.1/schema.json' with { type: 'json' }
-import openApi32 from '@seriousme/openapi-schema-validator/schemas/v3.2/schema.json' with { type: 'json' }
 import { type Diagnostic, fromPointer, toJson, warningDiagnostic } from '../../base/index.js'
 import { type CompiledSchema, compileSchema } from '../../compat/index.js'
 import { dialectOf } from './openapi/read.js'
@@ -9,7 +8,7 @@ import { Problems } from './problems.js'
 import { SchemaPool } from './schemas/pool.js'
 import type { OpenApiSpec, Spec } from './spec.js'
 
-const OFFICIAL_SCHEMAS: Record<string, object> = { '3.0': openApi30, '3.1': openApi31, '3.2': openApi32 }
+const OFFICIAL_SCHEMAS: Record<string, object> = { '3.0': openApi30, '3.1': openApi31 }
 const metaSchemas = new Map<string, CompiledSchema>()
 
 /** What was read leniently, and where an OpenAPI document strays from the official schema for its version. */

@@ -17,6 +17,8 @@ export interface SpecDocument {
   locate: Locator
   /** What a reference that is written at `from` points to. Throws if that is nothing. */
   follow(reference: string, from: SpecNode): SpecNode
+  /** The contract's file of this address, if it has one. */
+  sibling(uri: string): SpecDocument | undefined
 }
 
 /** A place in a contract's files, with the value that is written there, if any. */

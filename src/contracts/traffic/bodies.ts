@@ -1,14 +1,23 @@
 // Between a body's bytes and the value that its schema describes.
 import { isUtf8 } from 'node:buffer'
-import { stringify } from 'yaml'
-import { getOwn, isJsonObject, type Json, type JsonObject, messageOf, parseYaml, setOwn } from '../../base/index.js'
+import {
+  appendTo,
+  formatYaml,
+  getOwn,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  messageOf,
+  parseYaml,
+  setOwn,
+} from '../../base/index.js'
 import type { CompiledSchema } from '../../compat/index.js'
 import { bareMediaType, type Content, isJsonMediaType, type SpecSchema } from '../specs/index.js'
-import { formPairs, jsonOrText, queryOf, recordFrom, shapesOf } from './parameters.js'
+import { fieldFrom, formPairs, queryOf, recordFrom, shapesOf } from './parameters.js'
 import { admitsTypeOf, fromText, toText } from './values.js'
 
 /** `unreadable` says why the bytes are not of their media type. Undefined where we cannot read that type. */
-export type Reading = { value: Json } | { unreadable: string } | undefined
+type BodyReading = { value: Json } | { unreadable: string } | undefined
 
 export interface WrittenBody {
   mediaType: string
@@ -31,7 +40,7 @@ export function textOf(body: Buffer, mediaType: string): string {
   }
 }
 
-export async function readBody(body: Buffer, mediaType: string, schema?: CompiledSchema): Promise<Reading> {
+export async function readBody(body: Buffer, mediaType: string, schema?: CompiledSchema): Promise<BodyReading> {
   const type = bareMediaType(mediaType)
   try {
     if (type === MULTIPART) return { value: await readMultipart(body, mediaType, schema) }
@@ -51,18 +60,14 @@ export async function readBody(body: Buffer, mediaType: string, schema?: Compile
 async function readMultipart(body: Buffer, mediaType: string, schema: CompiledSchema | undefined): Promise<JsonObject> {
   const fields = new Map<string, string[]>()
   for (const [name, field] of await new Response(body, { headers: { 'content-type': mediaType } }).formData()) {
-    const texts = fields.get(name) ?? []
-    fields.set(name, texts)
-    texts.push(typeof field === 'string' ? field : textOf(Buffer.from(await field.arrayBuffer()), ''))
+    appendTo(fields, name, typeof field === 'string' ? field : textOf(Buffer.from(await field.arrayBuffer()), ''))
   }
-  const read = (text: string, own: CompiledSchema | undefined): Json =>
-    shapesOf(own)[0] === 'scalar' ? fromText(text, own) : jsonOrText(text)
   const record: JsonObject = {}
   for (const [name, texts] of fields) {
     const member = schema?.member(name)?.schema
-    const whole = read(texts[0] ?? '', member)
+    const whole = fieldFrom(texts[0] ?? '', member)
     const isList = texts.length > 1 || (!admitsTypeOf(member, whole) && admitsTypeOf(member, []))
-    setOwn(record, name, isList ? texts.map((text) => read(text, member?.member(0)?.schema)) : whole)
+    setOwn(record, name, isList ? texts.map((text) => fieldFrom(text, member?.member(0)?.schema)) : whole)
   }
   return record
 }
@@ -85,7 +90,7 @@ export function writeBody(value: Json, content: Pick<Content, 'mediaType' | 'sch
   if (isJsonMediaType(type)) return written(JSON.stringify(value))
   if (isEventStream(type)) return written(asEvents(value))
   if (typeof value !== 'object') return written(toText(value))
-  if (isYaml(type)) return written(stringify(value))
+  if (isYaml(type)) return written(formatYaml(value))
   if (isJsonLines(type))
     return written(
       `${[value]

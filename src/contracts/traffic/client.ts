@@ -2,7 +2,15 @@
 import { type IncomingMessage, request as plainRequest } from 'node:http'
 import { request as secureRequest } from 'node:https'
 import { brotliDecompressSync, unzipSync } from 'node:zlib'
-import { formatBytes, formatDuration, messageOf, SlotwiseError, systemCodeOf, VERSION } from '../../base/index.js'
+import {
+  formatBytes,
+  formatDuration,
+  messageOf,
+  percentDecoded,
+  SlotwiseError,
+  systemCodeOf,
+  VERSION,
+} from '../../base/index.js'
 import { isEventStream } from './bodies.js'
 import {
   type HeaderMap,
@@ -10,11 +18,10 @@ import {
   type HttpRequest,
   headersOf,
   MAX_BODY_BYTES,
-  percentDecoded,
   TRANSPORT_HEADERS,
 } from './message.js'
 
-export const DEFAULT_TIMEOUT_MS = 10_000
+const DEFAULT_TIMEOUT_MS = 10_000
 /** A stream of events need never end, so this much of it is read. */
 const STREAM_MS = 250
 const UNREACHABLE = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|EPROTO)$|CERT|TLS|SSL/

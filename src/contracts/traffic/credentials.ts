@@ -11,7 +11,7 @@ export interface Carrier {
 }
 
 /** Undefined for one that no request shows, such as a client certificate. */
-export function carrierOf(scheme: SecurityScheme | undefined): Carrier | undefined {
+function carrierOf(scheme: SecurityScheme | undefined): Carrier | undefined {
   if (scheme?.type === 'apiKey' && scheme.name !== undefined)
     return { in: scheme.in === 'query' || scheme.in === 'cookie' ? scheme.in : 'header', name: scheme.name }
   if (!scheme || !['http', 'oauth2', 'openIdConnect'].includes(scheme.type)) return undefined

@@ -63,13 +63,4 @@ export const isHeaderText = (text: string): boolean => /^[\t\x20-\x7e\x80-\xff]*
 export const canHaveBody = (method: string, status: number): boolean =>
   method !== 'HEAD' && status >= 200 && ![204, 205, 304].includes(status)
 
-/** Text that is not valid percent-encoding stands for itself. */
-export function percentDecoded(text: string): string {
-  try {
-    return decodeURIComponent(text)
-  } catch {
-    return text
-  }
-}
-
 export const percentEncoded = (text: string): string => encodeURIComponent(text.toWellFormed())

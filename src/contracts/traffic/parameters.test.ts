@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { percentDecoded } from './message.js'
+import { percentDecoded } from '../../base/index.js'
 import { readParameter, writeParameter } from './parameters.js'
 import { Router } from './router.js'
 import { api, record, specOf } from './traffic.fixture.js'

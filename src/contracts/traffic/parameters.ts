@@ -1,8 +1,8 @@
 // OpenAPI's styles for writing a value in a path, a query, a header or a cookie.
-import { isJsonObject, type Json, type JsonObject, setOwn } from '../../base/index.js'
+import { appendTo, isJsonObject, type Json, type JsonObject, percentDecoded, setOwn } from '../../base/index.js'
 import { type CompiledSchema, propertyNames } from '../../compat/index.js'
 import { isJsonMediaType, type Parameter } from '../specs/index.js'
-import { type HeaderMap, percentDecoded, percentEncoded } from './message.js'
+import { type HeaderMap, percentEncoded } from './message.js'
 import { admitsTypeOf, fromText, toText } from './values.js'
 
 export type Pair = readonly [name: string, text: string]
@@ -38,32 +38,49 @@ export function shapesOf(schema: CompiledSchema | undefined): Shape[] {
   return shapes
 }
 
-export const listFrom = (texts: readonly string[], schema: CompiledSchema | undefined): Json[] => {
+const listFrom = (texts: readonly string[], schema: CompiledSchema | undefined): Json[] => {
   const items = schema?.items()
   return texts.map((text, index) => fromText(text, items ?? schema?.member(index)?.schema))
 }
 
-/** Reads `a=1&a=2&b[c]=3`. */
+/** Reads `a=1&a=2&b[c]=3&d[0][e]=4`. A record may also be written as JSON, which is OpenAPI's default in a form. */
 export function recordFrom(pairs: readonly Pair[], schema: CompiledSchema | undefined, depth = 0): JsonObject {
   const record: JsonObject = {}
-  const nested = new Map<string, Pair[]>()
-  for (const [key, text] of pairs) {
-    const [, name = key, inner, rest = ''] = /^([^[]+)\[([^\]]*)\](.*)$/s.exec(key) ?? []
-    const group = nested.get(name) ?? []
-    nested.set(name, group)
-    group.push([inner ? inner + rest : '', text])
-  }
-  for (const [name, group] of nested) {
-    const member = schema?.member(name)?.schema
-    const texts = group.map(([, text]) => text)
-    const [first = 'scalar'] = shapesOf(member)
-    if (first === 'list' || (texts.length > 1 && group.every(([key]) => !key)))
-      setOwn(record, name, listFrom(texts, member))
-    else if (depth < MAX_NESTING && group.some(([key]) => key))
-      setOwn(record, name, recordFrom(group, member, depth + 1))
-    else setOwn(record, name, fromText(texts[0] ?? '', member))
-  }
+  for (const [name, fields] of byFirstName(pairs))
+    setOwn(record, name, valueFrom(fields, schema?.member(name)?.schema, depth))
   return record
+}
+
+/** The fields under each name, with what follows that name in their keys. */
+function byFirstName(pairs: readonly Pair[]): Map<string, Pair[]> {
+  const groups = new Map<string, Pair[]>()
+  const repeats = new Map<string, number>()
+  for (const [written, text] of pairs) {
+    // In `a[][b]=1&a[][b]=2`, a key that comes again starts the next item.
+    const index = repeats.get(written) ?? 0
+    repeats.set(written, index + 1)
+    const key = written.replace('[][', `[${index}][`)
+    const [, name = key, inner, rest = ''] = /^([^[]+)\[([^\]]*)\](.*)$/s.exec(key) ?? []
+    appendTo(groups, name, [inner ? inner + rest : '', text])
+  }
+  return groups
+}
+
+function valueFrom(fields: readonly Pair[], schema: CompiledSchema | undefined, depth: number): Json {
+  const shapes = shapesOf(schema)
+  const isNested = depth < MAX_NESTING && fields.some(([key]) => key)
+  const itemAt = (index: number) => schema?.items() ?? schema?.member(index)?.schema
+  const isIndexed = isNested && fields.every(([key]) => /^\d+(\[|$)/.test(key))
+  if (isIndexed && schema && shapes.includes('list'))
+    return [...byFirstName(fields).values()].map((item, index) => valueFrom(item, itemAt(index), depth + 1))
+  if (shapes[0] === 'list' || (fields.length > 1 && fields.every(([key]) => !key)))
+    return fields.map(([, text], index) => fieldFrom(text, itemAt(index)))
+  return isNested ? recordFrom(fields, schema, depth + 1) : fieldFrom(fields[0]?.[1] ?? '', schema)
+}
+
+/** One field's text, as its schema wants it. */
+export function fieldFrom(text: string, schema: CompiledSchema | undefined): Json {
+  return /^\s*[[{]/.test(text) && shapesOf(schema)[0] !== 'scalar' ? jsonOrText(text) : fromText(text, schema)
 }
 
 /**

@@ -1,5 +1,5 @@
+import { appendTo, inCodeOrder, percentDecoded } from '../../base/index.js'
 import type { Operation } from '../specs/index.js'
-import { percentDecoded } from './message.js'
 
 export interface Routed {
   method: string
@@ -42,12 +42,10 @@ export class Router<Route extends Routed> {
       for (const base of ['', ...(route.bases ?? [])]) {
         const segments = (base + barePath(route.path)).split('/').map((segment) => segment.split(VARIABLE))
         const rank = segments.map(vaguenessOf).join('')
-        const entries = this.#bySize.get(segments.length) ?? []
-        this.#bySize.set(segments.length, entries)
-        entries.push({ route, segments, rank })
+        appendTo(this.#bySize, segments.length, { route, segments, rank })
       }
     }
-    for (const entries of this.#bySize.values()) entries.sort((a, b) => a.rank.localeCompare(b.rank))
+    for (const entries of this.#bySize.values()) entries.sort((a, b) => inCodeOrder(a.rank, b.rank))
   }
 
   /** The routes of a path, for any method, best first. */

@@ -8,7 +8,7 @@ import { loadSpec, mockContract } from '../index.js'
 
 export const json = (schema, rest = {}) => ({ content: { 'application/json': { schema, ...rest } } })
 export const ok = (schema, rest = {}) => ({ 200: { description: 'Fine', ...json(schema, rest) } })
-export const ref = (name) => ({ $ref: `#/components/schemas/${name}` })
+const ref = (name) => ({ $ref: `#/components/schemas/${name}` })
 export const record = (properties, required = Object.keys(properties)) => ({ type: 'object', required, properties })
 export const api = (paths, rest = {}) => ({
   openapi: '3.1.0',

@@ -13,7 +13,9 @@ export interface VerifyContractOptions extends TargetOptions, Omit<VerifyOptions
   broker?: BrokerSettings | undefined
   /** The provider's name at the broker. The contract's producer unless set. */
   provider?: string | undefined
+  /** These two replace the broker's own. */
   selectors?: readonly JsonObject[] | undefined
+  providerBranch?: string | undefined
 }
 
 export interface ContractVerification extends Omit<Verification, 'url'> {
@@ -27,7 +29,8 @@ export async function verifyContract(
   name: string | undefined,
   options: VerifyContractOptions = {},
 ): Promise<ContractVerification> {
-  const { pactFiles = [], broker, selectors, strict } = options
+  const { pactFiles = [], broker, strict } = options
+  const { selectors = broker?.selectors, providerBranch = broker?.providerBranch } = options
   const isOnlyPacts = name === undefined && (pactFiles.length > 0 || options.provider !== undefined)
   const target = isOnlyPacts ? undefined : await openTarget(name, options)
   const { specs = [], contract } = target ?? {}
@@ -38,7 +41,8 @@ export async function verifyContract(
   const provider = options.provider ?? (contract?.origin === 'own' ? contract.producer : undefined)
   if (options.provider !== undefined && !broker)
     throw new SlotwiseError('usage/arguments', 'A provider is named, but PACT_BROKER_URL is not set.')
-  const fetched = broker && provider !== undefined ? await fetchPacts({ ...broker, selectors }, provider) : undefined
+  const fetched =
+    broker && provider !== undefined ? await fetchPacts({ ...broker, selectors, providerBranch }, provider) : undefined
   if (fetched?.length === 0)
     diagnostics.push(warningDiagnostic('pact/none', `The broker has no pact for the provider "${provider}".`))
   if (broker && !fetched && local.length === 0 && contract?.origin !== 'upstream') {

@@ -25,7 +25,7 @@ const CODES = { error: 'compat/breaking', warning: 'compat/dangerous', info: 'co
 const byName = ({ name }: { name: string }): string => name
 
 export function compareGraphQl(older: GraphQlSpec, newer: GraphQlSpec, report: Report): void {
-  new Comparison(older, newer, report).run()
+  new SchemaWalk(older, newer, report).run()
 }
 
 /** For schemas in which no change was found. Directives on their parts are not compared, so any change to one counts. */
@@ -50,7 +50,7 @@ export function graphQlDifference(one: GraphQlSpec, other: GraphQlSpec): Differe
   return first === second ? 'layout' : 'wording'
 }
 
-class Comparison {
+class SchemaWalk {
   readonly #graphql: GraphQlSpec['graphql']
   readonly #examples: Examples
   readonly #users: Users
@@ -240,16 +240,30 @@ class Comparison {
     return passed || this.#examples.selecting(type, `... on ${type.name} { __typename }`)
   }
 
-  #was(written: Written): SourceLocation {
-    return locationOf(written, this.older.file)
+  #was(written: Written): SourceLocation | undefined {
+    return this.#locate(written, this.older)
   }
 
-  #now(written: Written): SourceLocation {
-    return locationOf(written, this.newer.file)
+  #now(written: Written): SourceLocation | undefined {
+    return this.#locate(written, this.newer)
   }
 
-  #add(severity: Severity, subject: Subject, at: SourceLocation, text: string, counterexample?: Json): void {
+  /** Undefined in an earlier revision of today's file, whose lines mean nothing there. */
+  #locate(written: Written, spec: GraphQlSpec): SourceLocation | undefined {
+    const { current } = this.report
+    return spec !== current && spec.file === current.file ? undefined : locationOf(written, spec.file)
+  }
+
+  #add(
+    severity: Severity,
+    subject: Subject,
+    place: SourceLocation | undefined,
+    text: string,
+    counterexample?: Json,
+  ): void {
     const { type, name, part = '', direction } = subject
+    const { schema, file } = this.report.current === this.older ? this.older : this.newer
+    const at = place ?? { line: 1, column: 1, ...locationOf(schema.getType(type?.name ?? '') ?? {}, file) }
     const isWhole = type !== undefined && name === type.name
     const fields = isWhole && 'getFields' in type ? Object.keys(type.getFields()).map((key) => `${name}.${key}`) : []
     const users = type && severity !== 'info' ? this.#users.of(type) : []

@@ -59,7 +59,8 @@ function compareField(scope: Scope, was: Parameter, now: Parameter, schemas: Sch
   const [before, after] = [was, now].map((one) => notationOf(one, was))
   if (before !== after) {
     const samples = was.schema ? sampleValues(was.schema.compiled, { count: 20 }) : []
-    const counterexample = samples.find((value) => Object.keys(Object(value)).length > 1) ?? samples[0] ?? 'a'
+    const withOver = (size: number) => samples.find((value) => Object.keys(Object(value)).length > size)
+    const counterexample = withOver(1) ?? withOver(0) ?? samples[0] ?? 'a'
     scope.breaks(now.node, `was written as ${before}, and is now written as ${after}`, { ...details, counterexample })
   }
   const isText = !isJsonMediaType(now.mediaType ?? '')

@@ -6,7 +6,7 @@ import { ANY_MEMBER, type Description, type Position } from './positions.js'
 /** With any of these, whether a member is valid depends on more than its own schema. */
 const ENTANGLING = [
   ...['not', 'if', 'dependentSchemas', 'dependencies', 'patternProperties', 'unevaluatedProperties'],
-  ...['prefixItems', 'contains', 'uniqueItems', 'unevaluatedItems'],
+  ...['prefixItems', 'contains', 'unevaluatedItems'],
 ]
 
 /** The members that can be proved apart: those that hold a reference, and that nothing else at the position speaks of. */

@@ -96,7 +96,7 @@ export class Judgement {
       return { ...found, ...kindOf('warning', 'undeclared-property'), text, hint }
     }
     const isInput = this.direction === 'input'
-    const text = isInput ? `now refuses what it took: ${fault}` : `may now break its promise: ${fault}`
+    const text = isInput ? `now refuses what it took: ${fault}` : `may now break its promise: ${asBrokenPromise(fault)}`
     const unavoidable = isInput && (PRESENCE.has(keyword) || wasRequired(visit, name))
     return { ...found, ...kindOf('error', 'breaking'), text, ...(unavoidable && { unavoidable }) }
   }
@@ -144,5 +144,11 @@ function wasRequired(visit: Visit, member: string | undefined): boolean {
     holder?.position.older.parts.some(({ required }) => Array.isArray(required) && required.includes(name)) ?? false
   )
 }
+
+/** Said of an output, "is required" would read as if that were the change. */
+const asBrokenPromise = (fault: string): string =>
+  fault
+    .replace(/ is required$/, ' was required, and may now be missing')
+    .replace(/ is not allowed$/, ' was not allowed, and may now be there')
 
 const kindOf = (severity: Severity, name: string) => ({ severity, code: `compat/${name}` })

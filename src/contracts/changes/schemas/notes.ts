@@ -76,7 +76,7 @@ function keywordNotes({ older, newer }: Position, direction: Direction): Note[] 
   }
   const [wasTag, tag] = both('x-discriminator')
   if (wasTag && textOf(wasTag) !== textOf(tag)) {
-    const text = `is no longer told apart by "${wasTag.value}"`
+    const text = `is no longer told apart by ${preview(wasTag.value)}`
     notes.push({ severity: 'warning', code: 'compat/discriminator', text, at: newer.node })
   }
   const [wasListed, listed] = both('x-extensible-enum')

@@ -1,5 +1,5 @@
 // Two versions of a schema side by side, by the places in a value at which they differ.
-import { getOwn, isJsonObject, type Json, type JsonObject } from '../../../base/index.js'
+import { appendTo, getOwn, isJsonObject, type Json, type JsonObject } from '../../../base/index.js'
 import type { SchemaPool, SpecNode } from '../../specs/index.js'
 import type { Direction } from '../change.js'
 import { dereferenced, Sameness } from './sameness.js'
@@ -19,7 +19,7 @@ export class Description {
     readonly pool: SchemaPool | undefined,
   ) {
     this.parts = [...new Set(schemas.flatMap((schema) => pool?.partsOf(schema, IN_PLACE) ?? []))]
-    const add = (name: string, schema: Json) => this.members.get(name)?.push(schema) ?? this.members.set(name, [schema])
+    const add = (name: string, schema: Json) => appendTo(this.members, name, schema)
     for (const { properties, items, prefixItems, additionalProperties, patternProperties } of this.parts) {
       for (const [name, schema] of Object.entries(isJsonObject(properties) ? properties : {})) add(name, schema)
       const patterned = isJsonObject(patternProperties) ? Object.values(patternProperties) : []

@@ -1,5 +1,6 @@
 // The ways from the root of a schema down to the positions that matter. Where every definition refers to others, each
 // root reaches all of them, so routes are spread upwards, once from each target, and never searched for from each root.
+import { appendTo } from '../../../base/index.js'
 import type { Position } from './positions.js'
 
 /** A position with the shortest way to it from a root. */
@@ -101,15 +102,15 @@ export class Routes {
     }
     const start = stopOf(root)
     const offers = new Map<Stop, Offer[]>()
-    const offer = (target: Stop, one: Offer) => offers.get(target)?.push(one) ?? offers.set(target, [one])
     for (const from of fresh) {
-      if (this.isTarget(from.position)) offer(from, [from, { distance: 0 }])
+      if (this.isTarget(from.position)) appendTo(offers, from, [from, { distance: 0 }])
       for (const [name, child] of from.position.children) {
         if (!this.enters(from.position, name)) continue
         const link = { from, to: stopOf(child), name, rank: from.down.length }
         from.down.push(link)
         link.to.up.push(link)
-        for (const [target, { distance }] of link.to.steps) offer(target, [from, { distance: distance + 1, link }])
+        for (const [target, { distance }] of link.to.steps)
+          appendTo(offers, target, [from, { distance: distance + 1, link }])
       }
     }
     for (const [target, queue] of offers) spread(target, queue)
@@ -155,7 +156,7 @@ function waysBetween(start: Stop, target: Stop): Map<Stop, Link[]> | undefined {
     for (const link of down) {
       if (!link.to.steps.has(target)) continue
       if (++count > MAX_STEPS) return undefined
-      if (!waysIn.get(link.to)?.push(link)) waysIn.set(link.to, [link])
+      appendTo(waysIn, link.to, link)
     }
   }
   return waysIn

@@ -52,10 +52,8 @@ export class Normaliser {
     // In OpenAPI 3.0, what stands beside a reference is ignored.
     if (!target || this.dialect !== 'openapi-3.0') this.#copyKeywords(node, source, schema, view)
     forgiveSlips(schema, node, this.problems)
-    if (this.dialect !== 'json-schema') {
-      boundIntegers(schema)
-      this.#discriminate(schema, node)
-    }
+    boundIntegers(schema)
+    if (this.dialect !== 'json-schema') this.#discriminate(schema, node)
     this.origins.set(schema, node)
     if (source.nullable !== true) return schema
     if (this.dialect === 'openapi-3.1') {
