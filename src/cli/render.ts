@@ -26,7 +26,7 @@ export function renderDiagnostic(found: Diagnostic, paint: Paint): string {
     lines.push(`  ${paint('dim', '-->')} ${printable(location)}`)
   if (severity !== 'info') lines.push(...excerptOf(found, paint))
   if (counterexample !== undefined) lines.push(`  ${paint('bold', 'counterexample')}: ${preview(counterexample, 600)}`)
-  if (hint) lines.push(`  ${paint('bold', 'fix')}: ${printable(hint)}`)
+  if (hint && !message.endsWith(hint)) lines.push(`  ${paint('bold', 'fix')}: ${printable(hint)}`)
   return lines.join('\n')
 }
 

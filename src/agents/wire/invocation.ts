@@ -60,4 +60,3 @@ export const ProblemSchema = z.looseObject({
 
 export type Invocation = z.infer<typeof InvocationSchema>
 export type InvocationResult = z.infer<typeof InvocationResultSchema>
-export type Problem = z.infer<typeof ProblemSchema>

@@ -1,16 +1,13 @@
-import { type Json, SlotwiseError, toJson } from '../../base/index.js'
+import { isBase64, type Json, SlotwiseError, toBase64, toJson } from '../../base/index.js'
 import { type Catalog, Contract } from '../../pipeline/index.js'
 import type { AgentData } from '../../runtime/index.js'
 import { contentKindOf } from '../../schema/index.js'
 import type { ValueType } from './invocation.js'
 
-const NOT_BASE64 = /[^\w+/=\s-]|=\s*[^=\s]/
-
 /** A value as it travels. With a catalog, what a codec decoded, such as a Date, is encoded again. */
 export function encodeValue({ content, items, type }: AgentData, catalog?: Catalog): Json {
   if (items) return items.map((item) => encodeValue(item, catalog))
-  if (content instanceof Uint8Array)
-    return Buffer.from(content.buffer, content.byteOffset, content.length).toString('base64')
+  if (content instanceof Uint8Array) return toBase64(content)
   try {
     return toJson(content)
   } catch (thrown) {
@@ -38,6 +35,6 @@ export function decodeValue(value: unknown, types: readonly Contract[], subject:
     : types.length > 0 && types.every((type) => type !== Contract.ANY && type.kind === 'binary')
   if (!isBinary) return value
   // Node would skip what is not base64 without a word.
-  if (typeof value === 'string' && !NOT_BASE64.test(value)) return Buffer.from(value, 'base64')
+  if (typeof value === 'string' && isBase64(value)) return Buffer.from(value, 'base64')
   throw new SlotwiseError('value/invalid', `${subject} holds bytes, so it must be a base64 string.`)
 }

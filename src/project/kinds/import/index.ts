@@ -19,7 +19,7 @@ import { type Draft, Gathering, type ImportOptions, SOURCE_KINDS } from './draft
 import { literalSecretsIn } from './from-remote.js'
 import { gather, type ImportSource } from './sources.js'
 
-export { type PinResult, type PinsResult, updatePins } from './update.js'
+export { updatePins } from './update.js'
 export type { ImportOptions, ImportSource }
 
 export interface ImportedAgent {
