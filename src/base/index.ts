@@ -1,6 +1,6 @@
 export * from './base64.js'
 export * from './diagnostic.js'
-export type { Locator, ParsedDocument, ParseOptions } from './document.js'
+export type { Locator, ParsedDocument } from './document.js'
 export * from './download.js'
 export * from './duration.js'
 export * from './error.js'

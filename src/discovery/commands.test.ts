@@ -4,7 +4,9 @@ import { expect, it } from 'vitest'
 import { slotwise } from '../../test/support/cli.js'
 import { scratch } from '../../test/support/scratch.js'
 import { parseYaml } from '../base/index.js'
+import { loadProject } from '../project/index.js'
 import { projectFiles, serve, subagent, TEAM, topicVector } from './discovery.fixture.js'
+import { CapabilityIndex } from './index.js'
 
 it('loads faulty agent files, and gives the file, line and fix of each fault', async () => {
   const root = scratch({
@@ -51,20 +53,16 @@ it('lists a few of 200 agents that take an image, with reasons, and no match for
   )
   expect(agents).toHaveLength(200)
   const root = scratch(projectFiles({}, agents))
-  const { json } = await slotwise(root, [
-    'agent',
-    'discover',
-    'turn a scanned receipt into a table',
-    '--takes',
-    'image/png',
-    '--json',
-  ])
-  expect(json.results).toHaveLength(5)
-  expect(json.results[0].agent_name).toBe('receipt-0-png')
-  expect(json.results[0].match_explanation).toMatch(/"receipt".*"scanned".*takes image\/png/)
-  for (const { agent_name } of json.results) expect(agent_name).toMatch(/png$/)
-  const absent = await slotwise(root, ['agent', 'discover', 'compose a symphony', '--takes', 'image/png'])
-  expect(absent).toMatchObject({ code: 0, stdout: expect.stringMatching(/^no match/) })
+  const index = await CapabilityIndex.build({ project: await loadProject(root) })
+  const { results } = await index.discover({ query: 'turn a scanned receipt into a table', input_type: 'image/png' })
+  expect(results).toHaveLength(5)
+  expect(results[0].agent_name).toBe('receipt-0-png')
+  expect(results[0].match_explanation).toMatch(/"receipt".*"scanned".*takes image\/png/)
+  for (const { agent_name } of results) expect(agent_name).toMatch(/png$/)
+  expect(await index.discover({ query: 'compose a symphony', input_type: 'image/png' })).toMatchObject({
+    results: [],
+    message: 'no match',
+  })
 })
 
 it('keeps to the embeddings that were turned on, and takes feedback', async () => {
@@ -75,13 +73,15 @@ it('keeps to the embeddings that were turned on, and takes feedback', async () =
   const root = scratch({ '.claude/agents/guard.md': TEAM['agents/guard.md'] })
   const turnedOn = await slotwise(root, ['agent', 'index', '--embeddings', 'openai', '--base-url', url])
   expect(turnedOn).toMatchObject({ code: 0, stderr: expect.stringContaining('100%') })
+  const absent = await slotwise(root, ['agent', 'discover', 'hackers', '--takes', 'image/png'])
+  expect(absent).toMatchObject({ code: 0, stdout: expect.stringMatching(/^no match/) })
   await slotwise(root, ['agent', 'feedback', 'guard', 'a leaked password'])
   const { json } = await slotwise(root, ['agent', 'discover', 'hackers', '--json'])
   expect(json.results).toMatchObject([{ id: 'guard', match_explanation: expect.stringContaining('1 of 1 run') }])
 })
 
 it('writes a plan that passes check and runs, and never over a file', async () => {
-  const root = scratch({ 'page.html': '<p>one two two</p>' })
+  const root = scratch()
   const goal = 'count: no #1'
   const plan = [
     'plan',
@@ -98,14 +98,15 @@ it('writes a plan that passes check and runs, and never over a file', async () =
   const { json } = await slotwise(root, plan)
   expect(json.pipeline.description).toBe(goal)
   expect(parseYaml(readFileSync(join(root, 'pipelines/tally.yaml'), 'utf8')).value).toEqual(json.pipeline)
-  const [check, run, again, none] = await Promise.all([
-    slotwise(root, ['check', '--strict']),
-    slotwise(root, ['run', 'tally', '--input', 'html=page.html', '--json']),
+  const [again, none] = await Promise.all([
     slotwise(root, plan),
     slotwise(root, ['plan', '--from', 'image/png', '--to', 'data/word-count', '--out', 'none.yaml']),
   ])
-  expect([check.code, again.code, none.code]).toEqual([0, 2, 1])
-  expect(run.json.outputs.wordCount.content.totalWords).toBe(3)
+  expect([again.code, none.code]).toEqual([2, 1])
+  const project = await loadProject(root)
+  expect((await project.check({ strict: true })).ok).toBe(true)
+  const { outputs } = await project.run('tally', { html: '<p>one two two</p>' }, { on: 'memory' })
+  expect(outputs.wordCount.content.totalWords).toBe(3)
   expect(none.stderr).toContain('an agent that takes image/png and gives document/text')
   expect(existsSync(join(root, 'none.yaml'))).toBe(false)
 })

@@ -14,7 +14,7 @@ export function presentAgentfiles(tree: Tree): string[] {
 }
 
 /** The name of the project's one Agentfile. Parent folders are not searched. */
-export function discoverAgentfile(tree: Tree): string {
+function discoverAgentfile(tree: Tree): string {
   const [file, ...others] = presentAgentfiles(tree)
   if (file === undefined) {
     throw new SlotwiseError('input/no-agentfile', `There is no Agentfile in ${tree.root}.`, {
@@ -31,6 +31,7 @@ export function discoverAgentfile(tree: Tree): string {
   )
 }
 
-export function loadAgentfile(tree: Tree, file = discoverAgentfile(tree)): LoadedAgentfile {
+export function loadAgentfile(tree: Tree): LoadedAgentfile {
+  const file = discoverAgentfile(tree)
   return { file, ...parseWithLines(decodeText(tree.require(file), file).text, { file }) }
 }

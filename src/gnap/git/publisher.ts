@@ -106,12 +106,13 @@ export class Publisher {
   /** Publishes a change after those that wait, or queues it behind them. `guard` may stop each try by throwing. */
   async submit(change: Change, guard?: () => void): Promise<Receipt> {
     const key = randomUUID()
-    const { commit: since } = await this.clone.knownTip()
+    let firstTried: Tip | undefined
     // Another branch hands out the same numbers, and the two would meet in a merge.
     const isOnSideBranch = (await this.clone.homeBranch()) !== undefined
     try {
       await this.flush()
-      const plan: Decider = (board) => {
+      const plan: Decider = (board, tip) => {
+        firstTried ??= tip
         guard?.()
         return this.#plan(board, isOnSideBranch ? withRandomId(board, change) : change)
       }
@@ -120,11 +121,12 @@ export class Publisher {
       // A person who is refused can type the command again; a result would be gone.
       const isKept = change.kind === 'finish' ? isUnsent(thrown) : systemCodeOf(thrown) === 'gnap/unreachable'
       if (!isKept) throw thrown
-      const board = this.#withQueued(await this.#snapshots.at((await this.clone.knownTip()).commit))
+      const known = await this.clone.knownTip()
+      const board = this.#withQueued(await this.#snapshots.at(known.commit))
       const queued = withRandomId(board, change)
       const planned = this.#plan(board, queued)
       if (!planned) return { status: 'unchanged' }
-      this.outbox.add({ formatVersion: 1, key, since, change: queued })
+      this.outbox.add({ formatVersion: 1, key, since: (firstTried ?? known).commit, change: queued })
       const hint = 'It is sent with the next change or heartbeat, or by "slotwise gnap sync".'
       this.notify(warningDiagnostic('gnap/queued', `${messageOf(thrown)} The change is kept in this clone.`, { hint }))
       return { status: 'queued', id: planned.id, subject: planned.subject }

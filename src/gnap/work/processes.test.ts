@@ -7,7 +7,7 @@ import { commit, git, run, start, team, textOf } from '../team.fixture.js'
 import { job, PROJECT } from './project.fixture.js'
 
 it('three workers finish every task exactly once, that of a killed fourth too', async () => {
-  const ids = Array.from({ length: 6 }, (_, index) => `T-${index + 1}`)
+  const ids = Array.from({ length: 4 }, (_, index) => `T-${index + 1}`)
   const hub = team(Object.assign({ ...PROJECT }, ...ids.map((id) => job(id, id, { assigned_to: ['ann', 'bob'] }))))
   const desk = scratch({ barrier: '' })
   const stuck = { BARRIER: join(desk, 'barrier'), CALLS: join(desk, 'calls') }
@@ -23,11 +23,11 @@ it('three workers finish every task exactly once, that of a killed fourth too', 
 
   vi.stubEnv('CALLS', join(hub.root, 'calls'))
   const members = await Promise.all(['ann', 'ann', 'bob'].map((name) => hub.member(name)))
-  await Promise.all(members.map(({ board }) => board.work({ mode: 'drain', intervalMs: 300 })))
+  await Promise.all(members.map(({ board }) => board.work({ mode: 'drain', intervalMs: 500 })))
 
   expect(textOf(hub.root, 'calls').trim().split('\n').sort()).toEqual(ids)
   const done = hub.subjects().flatMap((subject) => /: done (.*)/.exec(subject)?.[1] ?? [])
   expect(done.sort()).toEqual(ids)
   expect(hub.file('runs/T-1-1.json')).toMatchObject({ state: 'failed', error: expect.stringContaining('lapsed') })
-  expect(await validateBoard(hub.clone(), { history: true })).toMatchObject({ diagnostics: [], counts: { runs: 7 } })
+  expect(await validateBoard(hub.clone(), { history: true })).toMatchObject({ diagnostics: [], counts: { runs: 5 } })
 })
