@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest'
 import { z } from 'zod'
 import { scratch } from '../../test/support/scratch.js'
 import { validateAgentConfig } from '../authoring/index.js'
-import { defineAgent, definePipeline, defineType, file, run, Text, wordCounter } from '../index.js'
+import { defineAgent, definePipeline, defineType, file, listOf, run, Text, wordCounter } from '../index.js'
 import { AgentRegistry, TypeRegistry } from '../schema/index.js'
 import { FilesystemOrchestrator, InMemoryOrchestrator } from './index.js'
 
@@ -168,4 +168,14 @@ describe('a plain function', () => {
     await run(defineAgent({ ...options, run: keep }), { text: 'hi' })
     await expect(kept.writeOutput('text', 'late')).rejects.toMatchObject({ code: 'output/late' })
   })
+})
+
+test("an item's end names the file that it came from", async () => {
+  const pass = defineAgent({ id: 'pass', inputs: { text: Text }, outputs: { text: Text }, run: (inputs) => inputs })
+  const steps = { all: { agent: pass, each: 'inputs.texts', in: { text: 'item' } } }
+  const pipeline = definePipeline({ id: 'p', inputs: { texts: listOf(Text) }, steps })
+  const files = []
+  const onEvent = (event) => event.type === 'item.ended' && files.push(event.file)
+  await run(pipeline, { texts: [file(Buffer.from('a'), { name: 'a.txt' }), 'b'] }, { onEvent })
+  expect(files).toEqual(['a.txt', undefined])
 })

@@ -125,10 +125,18 @@ export class Driver {
       else if ('key' in command) this.#perform(command)
       else {
         const event = this.#tracker.follow(command)
-        this.#options.emit?.(event)
+        this.#options.emit?.(event.type === 'item.ended' ? { ...event, ...this.#fileOf(event) } : event)
       }
     }
     if (this.#active === 0 && !this.#isOver) this.#stop(this.#tracker.error ? 'failed' : 'waiting')
+  }
+
+  #fileOf({ step, index }: { step: string; index: number }): { file: string } | undefined {
+    const { settled, environment } = this.#options
+    const list = settled.get(`${step}:each`)
+    const id = list?.kind === 'list' ? environment.values.get(list.value).items?.[index] : undefined
+    const file = id && environment.values.get(id).metadata?.file
+    return typeof file === 'string' ? { file } : undefined
   }
 
   #perform(work: Work): void {

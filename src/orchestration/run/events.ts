@@ -18,6 +18,8 @@ export type RunEventBody =
       step: string
       index: number
       total: number
+      /** The file that the item came from. Not known on Temporal, whose workflow sees no values. */
+      file?: string
       status: StepReport['status']
       reason?: string
       error?: Failure

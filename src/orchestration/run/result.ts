@@ -1,6 +1,7 @@
 import type { ValuesOf } from '../../authoring/define/index.js'
 import { type Diagnostic, type Json, setOwn, toJson } from '../../base/index.js'
 import type { Content } from '../../formats/index.js'
+import type { Contract } from '../../pipeline/index.js'
 import type { AgentData, Usage } from '../../runtime/index.js'
 import type { Failure } from '../scheduler/index.js'
 import { contentOf, holdRecord } from '../values/held.js'
@@ -136,11 +137,10 @@ export function graphOf(records: Iterable<ValueRecord>): ProvenanceGraph {
 }
 
 function isShownInline(values: ValueTable, record: ValueRecord): boolean {
-  if (record.size > INLINE_JSON_BYTES) return false
-  return (
-    record.items?.every((id) => isShownInline(values, values.get(id))) ?? values.contractOf(record).kind !== 'binary'
-  )
+  return record.size <= INLINE_JSON_BYTES && !holdsBytes(values.contractOf(record))
 }
+
+const holdsBytes = ({ items, kind }: Contract): boolean => items?.some(holdsBytes) ?? kind === 'binary'
 
 function locate(values: ValueTable, { checksum, size, content }: ValueRecord): unknown {
   return { checksum, size, path: content && values.store.pathOf?.(content) }

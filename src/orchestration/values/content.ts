@@ -68,7 +68,8 @@ export function checksumIfStored({ kind }: Contract, content: unknown): string |
 }
 
 export function measureList(items: readonly { checksum: string; size: number }[]): { checksum: string; size: number } {
-  const checksum = checksumOf(JSON.stringify(items.map((item) => item.checksum)))
+  // As JSON.stringify would write them, at half its cost: a checksum needs no escaping.
+  const checksum = checksumOf(items.length === 0 ? '[]' : `["${items.map((item) => item.checksum).join('","')}"]`)
   return { checksum, size: items.reduce((sum, { size }) => sum + size, 0) }
 }
 

@@ -46,6 +46,7 @@ export function holdConstant({ contract, content, items }: Constant, id: string)
 export function hold(values: ValueTable, { value, path }: Pointer): Awaitable<Held | undefined> {
   let origin = values.get(value)
   let depth = 0
+  // Not through `membersOf`: a Temporal worker has loaded only the item that it works on.
   for (; origin.items && depth < path.length; depth++) {
     const id = origin.items[Number(path[depth])]
     if (id === undefined) return undefined
@@ -77,9 +78,9 @@ async function contentOfList(values: ValueTable, list: Held): Promise<Json[]> {
 }
 
 /** The items of a list, or of a value that is an array. */
-export async function itemsOf(values: ValueTable, held: Held, subject: string): Promise<Held[]> {
+export async function itemsOf(values: ValueTable, held: Held, subject: string): Promise<readonly Held[]> {
   if (held.items) return held.items
-  if (held.contract.items) return (held.origin.items ?? []).map((id) => holdRecord(values, values.get(id)))
+  if (held.contract.items) return values.membersOf(held.origin)
   const content = await contentOf(values, held)
   if (!Array.isArray(content)) throw invalid(subject, held.contract, 'it is not a list')
   const contract = memberOf(values, held.contract, EVERY_ITEM)

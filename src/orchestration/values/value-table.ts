@@ -9,10 +9,16 @@ import type { Sealed, ValueRecord } from './record.js'
 
 export type Report = (notice: Diagnostic) => void
 
+interface Member {
+  readonly origin: ValueRecord
+  readonly contract: Contract
+}
+
 /** The values of one run, and the store that holds their content. */
 export class ValueTable {
   readonly records = new Map<string, ValueRecord>()
-  readonly #listContracts = new WeakMap<ValueRecord, Contract>()
+  /** A list's items are looked up once, since a map goes over them several times. */
+  #lists: Map<ValueRecord, { contract: Contract; members: readonly Member[] }> | undefined
 
   constructor(
     readonly catalog: Catalog,
@@ -31,13 +37,14 @@ export class ValueTable {
 
   /** For a list, made from the types that its items really have. */
   contractOf(record: ValueRecord): Contract {
-    if (!record.items) return this.catalog.contract(record.type.id).inFormat(record.type.mimeType)
-    let contract = this.#listContracts.get(record)
-    if (!contract) {
-      contract = Contract.listOf(record.items.map((id) => this.contractOf(this.get(id))))
-      this.#listContracts.set(record, contract)
-    }
-    return contract
+    return record.items
+      ? this.#listOf(record).contract
+      : this.catalog.contract(record.type.id).inFormat(record.type.mimeType)
+  }
+
+  /** None for a value that is not a list. */
+  membersOf(list: ValueRecord): readonly Member[] {
+    return list.items ? this.#listOf(list).members : []
   }
 
   /** The stored content of a value that is not a list. Callers must not change it, unless it is bytes. */
@@ -56,6 +63,20 @@ export class ValueTable {
       content: key,
       operations,
     }))
+  }
+
+  #listOf(record: ValueRecord): { contract: Contract; members: readonly Member[] } {
+    this.#lists ??= new Map()
+    let list = this.#lists.get(record)
+    if (!list) {
+      const members = (record.items ?? []).map((id) => {
+        const origin = this.get(id)
+        return { origin, contract: this.contractOf(origin) }
+      })
+      list = { contract: Contract.listOf(members.map(({ contract }) => contract)), members }
+      this.#lists.set(record, list)
+    }
+    return list
   }
 }
 

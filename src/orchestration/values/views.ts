@@ -104,11 +104,7 @@ export function describe(values: ValueTable, held: Held, content: unknown, views
   })
   if (contract.items && Array.isArray(content)) {
     defineLazily(data, 'items', () => {
-      const items =
-        held.items ??
-        (origin.items ?? [])
-          .map(values.get, values)
-          .map((item) => ({ origin: item, contract: values.contractOf(item) }))
+      const items = held.items ?? values.membersOf(origin)
       return items.map((item, index) => describe(values, item, content[index], views))
     })
   }
