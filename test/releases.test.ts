@@ -3,6 +3,7 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { surface } from '../scripts/surface.mjs'
+import { command } from '../src/cli/command.fixture.js'
 import { execute, slotwise } from './support/cli.js'
 import { linkPackage } from './support/linked.js'
 import { scratch } from './support/scratch.js'
@@ -36,7 +37,7 @@ describe.each(readdirSync(RELEASES))('release %s', (version) => {
 
   test('its finished run opens whole, and its waiting run can be answered', async () => {
     const dir = copy()
-    const json = async (...args) => (await slotwise(dir, [...args, '--json'])).json
+    const json = async (...args) => (await command(dir, [...args, '--json'])).json
     const { runId, outputs, lineage } = recorded.completed
     expect(await json('verify', runId)).toMatchObject({ ok: true })
     expect(await json('resume', runId)).toMatchObject({ status: 'completed', outputs })

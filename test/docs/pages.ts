@@ -28,6 +28,11 @@ export const blocksOf = (page: string) =>
 
 export const BLOCKS = PAGES.flatMap(blocksOf)
 
+/** The pages with `console` blocks. */
+export const SESSION_PAGES = [
+  ...new Set(BLOCKS.filter(({ language }) => language === 'console').map(({ page }) => page)),
+]
+
 const inlineOf = (page: string) => tokensOf(page).flatMap(({ children }) => children ?? [])
 
 export const codeSpansOf = (page: string) =>

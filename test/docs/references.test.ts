@@ -1,8 +1,9 @@
-// The manual's links lead somewhere, and its list of codes is whole.
+// The manual's links lead somewhere, its functions exist, and its list of codes is whole.
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
-import { anchorsOf, BLOCKS, linksOf, PAGES } from './pages.js'
+import { exportedNames } from '../../scripts/surface.mjs'
+import { anchorsOf, BLOCKS, linksOf, PAGES, SESSION_PAGES } from './pages.js'
 
 test('every code that the source spells out is in the reference', () => {
   const listed = new Set(readFileSync('docs/errors.md', 'utf8').match(/(?<=`)[a-z-]+\/[a-z0-9-]+(?=`)/g))
@@ -18,6 +19,14 @@ test('every code that the source spells out is in the reference', () => {
   expect([...new Set(spelled)].filter((each) => !listed.has(each))).toEqual([])
 })
 
+test('every name in a table of functions is exported', () => {
+  const tables = PAGES.flatMap((page) => readFileSync(page, 'utf8').match(/^\| function .*\n(\|.*\n)+/gim) ?? [])
+  const firstCells = tables.flatMap((table) => table.match(/^\|[^|]*/gm))
+  const names = firstCells.flatMap((cell) => cell.match(/(?<=`)\w+/g) ?? [])
+  expect(names).toContain('isSubschema')
+  expect([...exportedNames().values()].flat()).toEqual(expect.arrayContaining(names))
+})
+
 test.each(PAGES)('%s has no dead link', (page) => {
   const isDead = (link) => {
     const [path, anchor] = link.split('#')
@@ -27,8 +36,10 @@ test.each(PAGES)('%s has no dead link', (page) => {
   expect(linksOf(page).filter((link) => !/^https?:/.test(link) && isDead(link))).toEqual([])
 })
 
-test('every block is in a language that a test here reads, or is a picture or plain text', () => {
-  const known = ['ts', 'sh', 'console', 'yaml', 'json', 'md', 'mermaid', 'text', '']
-  const unread = BLOCKS.filter(({ language, title }) => !title && !known.includes(language))
+test('no block escapes these tests, but for pictures and plain text', () => {
+  const known = ['ts', 'python', 'sh', 'console', 'yaml', 'json', 'md', 'mermaid', 'text', '']
+  const unread = BLOCKS.filter(({ language, title, page }) =>
+    title ? !SESSION_PAGES.includes(page) : !known.includes(language),
+  )
   expect(unread.map(({ where }) => where)).toEqual([])
 })

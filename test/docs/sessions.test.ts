@@ -5,13 +5,12 @@ import { expect, test } from 'vitest'
 import { COMMAND, execute } from '../support/cli.js'
 import { linkPackage } from '../support/linked.js'
 import { scratch, writeFiles } from '../support/scratch.js'
-import { BLOCKS, blocksOf, codeSpansOf, patternOf } from './pages.js'
+import { blocksOf, codeSpansOf, patternOf, SESSION_PAGES } from './pages.js'
 import { exampleProject } from './project.js'
 
 const PROGRAM = [process.execPath, ...COMMAND].map((word) => `"${word}"`).join(' ')
-const pages = [...new Set(BLOCKS.filter(({ language }) => language === 'console').map(({ page }) => page))]
 
-test.each(pages)('%s can be followed to its end', async (page) => {
+test.each(SESSION_PAGES)('%s can be followed to its end', async (page) => {
   const blocks = blocksOf(page)
   // A page that gives its own files starts from nothing, as its reader does.
   const dir = blocks.some(({ title }) => title) ? linkPackage(scratch()) : exampleProject()
@@ -31,6 +30,6 @@ test.each(pages)('%s can be followed to its end', async (page) => {
 
 test('the tutorial names each of its files in its text, since a title is not rendered', () => {
   const page = 'docs/tutorial.md'
-  expect(pages).toContain(page)
+  expect(SESSION_PAGES).toContain(page)
   expect(codeSpansOf(page)).toEqual(expect.arrayContaining(blocksOf(page).flatMap(({ title }) => title ?? [])))
 })
