@@ -55,7 +55,7 @@ export function rank(
     named ?? [],
     isFiltered ? fitAt : undefined,
   )
-  const { scores, total_matches } = weigh(relevance, qualities, weights, words ? NOISE * best : 0)
+  const scores = weigh(relevance, qualities, weights, words ? NOISE * best : 0)
   const results = topOf(scores, top_k).flatMap((index): Match[] => {
     const [agent, standing] = [agents[index], standings[index]]
     if (!agent || !standing) return []
@@ -75,7 +75,7 @@ export function rank(
       },
     ]
   })
-  return { results, total_matches, diagnostics }
+  return { results, total_matches: countMatches(scores), diagnostics }
 }
 
 /**
@@ -108,18 +108,22 @@ function weigh(
   qualities: Float64Array,
   { enabled, relevance_score, success_rate, efficiency }: DiscoverySettings['quality_weighting'],
   floor: number,
-): { scores: Float32Array; total_matches: number } {
+): Float32Array {
   const qualityShare = enabled ? success_rate + efficiency : 0
   const scores = new Float32Array(relevance.length)
-  let total_matches = 0
   for (let index = 0; index < scores.length; index++) {
     const value = relevance[index] ?? 0
     if (value === 0 || value < floor) continue
     scores[index] =
       (relevance_score * value + qualityShare * (qualities[index] ?? 0)) / (relevance_score + qualityShare)
-    total_matches++
   }
-  return { scores, total_matches }
+  return scores
+}
+
+function countMatches(scores: Float32Array): number {
+  let count = 0
+  for (let index = 0; index < scores.length; index++) if (scores[index] !== 0) count++
+  return count
 }
 
 /** Among agents that meet a domain or an operation equally, those that say most about it come first. */
@@ -143,16 +147,18 @@ function fitOf(agent: Capability, filters: readonly Filter[]): number {
 
 /** The places of the highest scores above 0, the earlier first among equals. */
 function topOf(scores: Float32Array, count: number): number[] {
-  const bestOf = (places: number[]): number[] =>
-    places.sort((a, b) => (scores[b] ?? 0) - (scores[a] ?? 0)).slice(0, count)
   let places: number[] = []
   let bar = 0
   for (let index = 0; index < scores.length; index++) {
     if (!((scores[index] ?? 0) > bar) || places.push(index) < 2 * count) continue
-    places = bestOf(places)
+    places = bestOf(places, scores, count)
     bar = scores[places.at(-1) ?? 0] ?? 0
   }
-  return bestOf(places)
+  return bestOf(places, scores, count)
+}
+
+function bestOf(places: number[], scores: Float32Array, count: number): number[] {
+  return places.sort((a, b) => (scores[b] ?? 0) - (scores[a] ?? 0)).slice(0, count)
 }
 
 const rounded = (score = 0): number => Math.min(1, Math.round(score * 1e4) / 1e4)
