@@ -146,19 +146,24 @@ test('--json holds for the version, and for a missing command', async () => {
   expect((await command('.', ['agent', '--json'])).json.diagnostics[0].message).toBe('A command is missing.')
 })
 
-test('each review names its file, an answer tells only what is new, and a rejection is not to be resumed', async () => {
-  const step = '{ agent: guess, each: inputs.texts, in: { text: item }, gate: { confidence: 0.8, onFail: review } }'
+test('each review and failure names its file, an answer tells only what is new, and a rejection is not to be resumed', async () => {
+  const step =
+    '{ agent: guess, each: inputs.texts, in: { text: item }, onError: collect, gate: { confidence: 0.8, onFail: review } }'
   const dir = project({
     'pipelines/all.yaml': `inputs: { texts: "document/text[]" }\nsteps: { g: ${step} }`,
     'in/a.txt': 'a',
     'in/b.txt': 'b',
     'in/c.png': '',
+    'in/d.txt': 'boom',
   })
-  expect((await command(dir, ['run', 'all', '-i', 'in'])).stderr).toMatch(/Skipped c\.png.*g\[1\] waits.*from b\.txt/s)
+  expect((await command(dir, ['run', 'all', '-i', 'in'])).stderr).toMatch(
+    /Skipped c\.png.*burst\.\n {2}from d\.txt.*g\[1\] waits.*from b\.txt/s,
+  )
   expect((await command(dir, ['approve', 'last'])).stderr).toContain('Waiting: g[0], g[1].')
-  expect((await command(dir, ['approve', 'last', 'g[0]'])).stderr).not.toContain('Skipped')
-  const { code, stderr } = await command(dir, ['approve', 'last', 'g[1]', '--reject'])
-  expect([code, stderr]).toEqual([1, expect.stringMatching(/rejected\]: g\[1\] was rejected\.\n$/)])
+  expect((await command(dir, ['approve', 'last', 'g[0]'])).stderr).not.toMatch(/Skipped|burst/)
+  await command(dir, ['run', 'p', '-i', 'in.txt'])
+  const { code, stderr } = await command(dir, ['approve', 'last', 'g', '--reject'])
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/rejected\]: g was rejected\.\n$/)])
 })
 
 test('a file that does not load is told once', async () => {

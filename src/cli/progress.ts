@@ -58,10 +58,10 @@ export class Progress {
       return
     }
     state.detail = `${++state.items}/${event.total}`
-    if (event.error)
-      this.#line(
-        `${this.#paint('red', '✗')} ${printable(withStep(`${event.step}[${event.index}]`, ': ', event.error.message))}`,
-      )
+    const { step, index, file, error } = event
+    if (!error) return
+    const source = file && !error.message.includes(file) ? `\n  from ${file}` : ''
+    this.#line(`${this.#paint('red', '✗')} ${printable(withStep(`${step}[${index}]`, ': ', error.message) + source)}`)
   }
 
   #describe(step: string, { status, reason, cached, items, rounds, durationMs }: StepReport): string {

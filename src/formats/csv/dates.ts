@@ -48,9 +48,7 @@ function readDate(cell: string, order: DateOrder | 'mixed' | undefined): Reading
   const [written, year, month, day] = parts.value
   if (year.length < 4) return { problem: 'has a year of two digits', hint: 'Write all four.', isAmbiguous: true }
   const text = `${year}-${twoDigits(month)}-${twoDigits(day)}`
-  const time = Date.parse(text)
-  if (Number.isNaN(time) || !new Date(time).toISOString().startsWith(text))
-    return { problem: 'is not a day that exists' }
+  if (new Date(text).getUTCDate() !== Number(day)) return { problem: 'is not a day that exists' }
   return { value: { day: text, rest: cell.slice(written.length) } }
 }
 

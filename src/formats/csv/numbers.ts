@@ -12,6 +12,7 @@ const NOTATIONS = {
 
 /** Undoes full-width digits, the typographic minus, and accountants' `(5)` and `5-`. */
 function asciiNumber(cell: string): string {
+  if (/^-?[\d.,]*$/.test(cell)) return cell
   return cell
     .replace(/[＋-９]/g, (wide) => wide.normalize('NFKC'))
     .replace(/^−/, '-')
