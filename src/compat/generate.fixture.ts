@@ -1,12 +1,11 @@
 // Random schemas and values over one small vocabulary, so that they often meet.
+import { SEED, rounds as scaled } from '../../test/support/fuzz.js'
 import { Random } from './random.js'
 
 const DRAFTS = ['4', '6', '7', '2019-09', '2020-12']
 
-/** `FUZZ=50` runs fifty times as many rounds, and `SEED` moves them. */
 export function* rounds(count) {
-  const first = Number(process.env.SEED ?? 0)
-  for (let seed = first; seed < first + count * Number(process.env.FUZZ ?? 1); seed++) {
+  for (let seed = SEED; seed < SEED + scaled(count); seed++) {
     yield { seed, random: new Random(seed * 7919), draft: DRAFTS[seed % DRAFTS.length] }
   }
 }

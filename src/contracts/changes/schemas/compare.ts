@@ -24,11 +24,9 @@ export class SchemaComparer {
   #positions: Positions | undefined
   readonly #findings = new Map<Position, Map<string, Placed[]>>()
   readonly #routes = { input: routesToNotes('input'), output: routesToNotes('output') }
-  readonly #pieces: Record<Direction, Pieces>
+  readonly #pieces: Partial<Record<Direction, Pieces>> = {}
 
-  constructor(readonly options: CompareSpecsOptions) {
-    this.#pieces = { input: new Pieces('input', options), output: new Pieces('output', options) }
-  }
+  constructor(readonly options: CompareSpecsOptions) {}
 
   compare(scope: Scope, pair: SchemaPair): void {
     const { field, at } = pair
@@ -64,7 +62,8 @@ export class SchemaComparer {
   #prove({ older, newer, isText = false }: SchemaPair, root: Position, direction: Direction): Proof {
     const [writer, reader] = direction === 'input' ? [older, newer] : [newer, older]
     const whole = (schema: SpecSchema | undefined) => readable(schema?.toJSON() ?? true)
-    const inPieces = writer && reader && !isText ? this.#pieces[direction].prove(root, writer, reader) : undefined
+    if (this.#positions) this.#pieces[direction] ??= new Pieces(this.#positions, direction, this.options)
+    const inPieces = writer && reader && !isText ? this.#pieces[direction]?.prove(root, writer, reader) : undefined
     return inPieces ?? prove(whole(writer), whole(reader), isText, this.options)
   }
 }

@@ -3,13 +3,10 @@ import { canonicalJson, isJsonObject, type Json, type JsonObject } from '../../.
 import { mapSubschemas, subschemasOf } from '../../specs/index.js'
 import { ANY_MEMBER, type Description, type Position } from './positions.js'
 
-/** With any of these, whether a member is valid depends on more than its own schema. */
-const ENTANGLING = [
-  ...['not', 'if', 'dependentSchemas', 'dependencies', 'patternProperties', 'unevaluatedProperties'],
-  ...['prefixItems', 'contains', 'unevaluatedItems'],
-]
+/** These say which members are left for `items` or `additionalProperties`, or count on what those hold. */
+const ABOUT_THE_REST = ['patternProperties', 'unevaluatedProperties', 'prefixItems', 'contains', 'unevaluatedItems']
 
-/** The members that can be proved apart: those that hold a reference, and that nothing else at the position speaks of. */
+/** The members that can be proved apart: those that hold a reference, and have one schema for every value. */
 export function separableMembers({ older, newer }: Position): Set<string> {
   if (![older, newer].every(hasIndependentMembers)) return new Set()
   const isSeparable = (name: string): boolean =>
@@ -17,14 +14,18 @@ export function separableMembers({ older, newer }: Position): Set<string> {
     [older, newer].some((side) => side.members.get(name)?.some(holdsReference))
   const names = [...older.members.keys()].filter(isSeparable)
   const [before, after] = [older, newer].map(kindOfRest)
-  return new Set(names.filter((name) => name !== ANY_MEMBER || (before !== undefined && before === after)))
+  const isRestPlain = [...older.parts, ...newer.parts].every((part) => !ABOUT_THE_REST.some((rule) => rule in part))
+  return new Set(
+    names.filter((name) => name !== ANY_MEMBER || (isRestPlain && before !== undefined && before === after)),
+  )
 }
 
 function hasIndependentMembers(side: Description): boolean {
   const holders = side.parts.filter(({ properties, additionalProperties }) => properties ?? additionalProperties)
   return side.parts.every(
     (part) =>
-      !ENTANGLING.some((keyword) => keyword in part) &&
+      // What is evaluated depends on which alternatives hold.
+      !(part.unevaluatedProperties !== undefined && isUnion(side)) &&
       ![part.enum ?? [], [part.const]].flat().some((value) => typeof value === 'object' && value !== null) &&
       !Array.isArray(part.items) &&
       (!isJsonObject(part.additionalProperties) || holders.length === 1) &&
@@ -42,15 +43,17 @@ function isToldApart(union: JsonObject, side: Description): boolean {
   return containers.length < 2 || [...side.members.values()].some((all) => all.filter(isTag).length >= branches)
 }
 
-function hasOneSchema({ members, parts }: Description, name: string): boolean {
+const isUnion = ({ parts }: Description): boolean => parts.some(({ anyOf, oneOf }) => anyOf ?? oneOf)
+
+function hasOneSchema(side: Description, name: string): boolean {
+  const { members, parts } = side
   const [first, ...others] = members.get(name) ?? []
-  const isUnion = parts.some(({ anyOf, oneOf }) => anyOf ?? oneOf)
   const isOnlyRequired = ({ required, properties }: JsonObject) =>
     Array.isArray(required) && required.includes(name) && !(isJsonObject(properties) && Object.hasOwn(properties, name))
   return (
     first !== undefined &&
     others.every((other) => canonicalJson(other) === canonicalJson(first)) &&
-    !(isUnion && parts.some(isOnlyRequired))
+    !(isUnion(side) && parts.some(isOnlyRequired))
   )
 }
 

@@ -4,31 +4,44 @@ import { isJsonObject, type Json, toPointer } from '../../../base/index.js'
 import { compileSchema, isSubschema } from '../../../compat/index.js'
 import { type Reading, withoutOneOf } from '../../specs/index.js'
 import type { CompareSpecsOptions, Direction } from '../change.js'
+import { pairedBranches } from './branches.js'
 import { kindOfRest, separableMembers, withoutMembers } from './cut.js'
-import { ANY_MEMBER, type Description, type Position, sidesOf } from './positions.js'
+import { ANY_MEMBER, type Description, type Position, type Positions, sidesOf } from './positions.js'
 import { type Proof, type ProvedBreak, prove, type Readable } from './proof.js'
 import { Routes, type Visit } from './routes.js'
 import { dereferenced } from './sameness.js'
 
 interface Piece {
   cut: Set<string>
+  /** What is proved apart: the members that are cut, or the alternatives. */
+  children: [string, Position][]
   writer: Description
   /** What the writer allows here, with anything for the members that are cut. */
   written: Json
   proof: Proof
+  /** Whether each break has been shown in a whole value. Pieces that read alike share a proof, but not this. */
+  shown: Map<ProvedBreak, boolean>
 }
 
 const NO_CHANGE: Proof = { breaks: [], unknown: [], widened: () => [] }
+
+/** In the place of a member's name, for an alternative: it describes the same value. */
+const BRANCH = '\0'
+/** A union that reaches this many definitions is proved by its alternatives, and so is one that this budget cannot decide. */
+const MANY_DEFINITIONS = 30
+const TRIAL_BUDGET = 20_000
+
+const isInBranch = ({ name, parent }: Visit): boolean => name === BRANCH || (parent !== undefined && isInBranch(parent))
 
 export class Pieces {
   readonly #pieces = new Map<Position, Piece>()
   readonly #proofs = new Map<string, Proof>()
   readonly #samples = new Map<unknown, Json | undefined>()
-  readonly #confirmed = new Set<ProvedBreak>()
   readonly #toFaults = this.#routesTo(({ breaks, unknown }) => breaks.length + unknown.length > 0)
   readonly #toChanges = this.#routesTo((proof) => proof !== NO_CHANGE)
 
   constructor(
+    private readonly positions: Positions,
     private readonly direction: Direction,
     private readonly options: CompareSpecsOptions,
   ) {}
@@ -37,64 +50,84 @@ export class Pieces {
   prove(root: Position, writer: Pick<Readable, 'read'>, reader: Pick<Readable, 'read'>): Proof | undefined {
     const faulty = this.#toFaults.from(root)
     const breaks: ProvedBreak[] = []
+    const unknown: Proof['unknown'] = []
     for (const visit of faulty) {
-      for (const found of this.#at(visit.position).proof.breaks) {
+      const { proof, shown } = this.#at(visit.position)
+      const pointer = this.#pointerTo(visit)
+      for (const one of proof.unknown) unknown.push({ ...one, path: pointer + one.path })
+      for (const found of proof.breaks) {
         const example = (): Json | undefined => {
           const whole = this.#lift(visit, found.example())
           return whole !== undefined && separates(whole, writer, reader, this.options) ? whole : undefined
         }
-        if (!this.#confirmed.has(found) && example() === undefined) return undefined
-        this.#confirmed.add(found)
-        breaks.push({ ...found, path: this.#pointerTo(visit) + found.path, example })
+        const path = pointer + found.path
+        const isDoubted = isInBranch(visit) && shown.get(found) === false
+        if (shown.get(found) || (!isDoubted && example() !== undefined)) {
+          shown.set(found, true)
+          breaks.push({ ...found, path, example })
+        } else if (isInBranch(visit)) {
+          shown.set(found, false)
+          const message = `could not be decided: in its own alternative it ${found.message}, but another may take it`
+          if (!found.undeclared) unknown.push({ path, keyword: 'unknown', message })
+        } else return undefined
       }
     }
-    const within = (visit: Visit, path: string): string => this.#pointerTo(visit) + path
-    const proofOf = ({ position }: Visit): Proof => this.#at(position).proof
-    return {
-      breaks,
-      unknown: faulty.flatMap((visit) =>
-        proofOf(visit).unknown.map((one) => ({ ...one, path: within(visit, one.path) })),
-      ),
-      widened: () =>
-        this.#toChanges.from(root).flatMap((visit) =>
-          proofOf(visit)
-            .widened()
-            .map((path) => within(visit, path)),
-        ),
-    }
+    const widened = (): string[] =>
+      this.#toChanges.from(root).flatMap((visit) => {
+        const paths = this.#at(visit.position).proof.widened()
+        return paths.map((path) => this.#pointerTo(visit) + path)
+      })
+    return { breaks, unknown, widened }
   }
 
   #routesTo(isWanted: (proof: Proof) => boolean): Routes {
     return new Routes(
       (position) => isWanted(this.#at(position).proof),
-      (position, name) => this.#at(position).cut.has(name),
+      (position) => this.#at(position).children,
     )
   }
 
   #at(position: Position): Piece {
-    const known = this.#pieces.get(position)
-    if (known) return known
-    const cut = separableMembers(position)
-    const [writer, reader] = sidesOf(position, this.direction)
-    const [written = true, read = true] = [writer, reader].map((side) => {
-      const [schema = true] = side.schemas
-      return side.standalone(cut.size > 0 ? withoutMembers(schema, side, cut) : schema)
-    })
-    const piece = { cut, writer, written, proof: this.#proofOf(written, read) }
+    const piece = this.#pieces.get(position) ?? this.#cutOut(position)
     this.#pieces.set(position, piece)
     return piece
   }
 
-  #proofOf(written: Json, read: Json): Proof {
+  #cutOut(position: Position): Piece {
+    const cut = separableMembers(position)
+    const [writer, reader] = sidesOf(position, this.direction)
+    const [own = true, theirs = true] = [writer, reader].map((side) => {
+      const [schema = true] = side.schemas
+      return cut.size > 0 ? withoutMembers(schema, side, cut) : schema
+    })
+    const whole = (options: CompareSpecsOptions): Piece => {
+      const written = writer.standalone(own)
+      const children = [...position.children].filter(([name]) => cut.has(name))
+      const proof = this.#proofOf(written, reader.standalone(theirs), options)
+      return { cut, children, writer, written, proof, shown: new Map() }
+    }
+    const reach = writer.pool?.definitionsUsedBy(own, MANY_DEFINITIONS).size ?? 0
+    const branches = reach > 0 ? pairedBranches(position, this.direction) : undefined
+    const isEasy = (): boolean =>
+      reach < MANY_DEFINITIONS && whole({ ...this.options, budget: TRIAL_BUDGET }).proof.unknown.length === 0
+    if (branches === undefined || isEasy()) return whole(this.options)
+    const children = branches
+      .filter((pair) => !this.positions.sameness.holds(...pair))
+      .map((pair): [string, Position] => [BRANCH, this.positions.rootOf(...pair)])
+    return { cut: new Set(), children, writer, written: true, proof: NO_CHANGE, shown: new Map() }
+  }
+
+  #proofOf(written: Json, read: Json, options: CompareSpecsOptions): Proof {
     const texts = [JSON.stringify(written), JSON.stringify(read)]
     if (texts[0] === texts[1]) return NO_CHANGE
-    const proof = this.#proofs.get(texts.join()) ?? prove(readable(written), readable(read), false, this.options)
-    this.#proofs.set(texts.join(), proof)
+    const key = [...texts, options.budget].join()
+    const proof = this.#proofs.get(key) ?? prove(readable(written), readable(read), false, options)
+    this.#proofs.set(key, proof)
     return proof
   }
 
   #pointerTo({ parent, name }: Visit): string {
-    return parent ? this.#pointerTo(parent) + toPointer([this.#keyIn(parent, name)]) : ''
+    return parent ? this.#pointerTo(parent) + (name === BRANCH ? '' : toPointer([this.#keyIn(parent, name)])) : ''
   }
 
   #keyIn({ position }: Visit, name: string): string {
@@ -106,6 +139,7 @@ export class Pieces {
     const filled = value === undefined ? undefined : this.#fill(this.#at(visit.position), value, placed)
     const { parent, name } = visit
     if (filled === undefined || parent === undefined) return filled
+    if (name === BRANCH) return this.#lift(parent, filled)
     const { writer, written, cut } = this.#at(parent.position)
     const key = this.#keyIn(parent, name)
     const holding: Json =

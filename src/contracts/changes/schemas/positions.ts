@@ -66,7 +66,12 @@ export interface Position {
   newer: Description
   /** The members that both versions declare, and not alike. */
   children: Map<string, Position>
+  /** How many levels in a row, down to this one, are described by several schemas at once. */
+  mergers: number
 }
+
+/** Past this, one schema stands for all. Unions within unions would else give a position to every set of definitions. */
+const MAX_MERGERS = 2
 
 export class Positions {
   readonly sameness: Sameness
@@ -82,21 +87,27 @@ export class Positions {
 
   rootOf(older: Json, newer: Json): Position {
     const fresh: Position[] = []
-    const root = this.#at([older], [newer], fresh)
-    for (const { older: before, newer: after, children } of fresh) {
+    const root = this.#at([older], [newer], 0, fresh)
+    for (const { older: before, newer: after, children, mergers } of fresh) {
       for (const [name, was] of before.members) {
         const now = after.members.get(name)
-        if (now && !this.#areSame(was, now)) children.set(name, this.#at(was, now, fresh))
+        const differing = now ? this.#firstDifference(was, now) : undefined
+        if (now === undefined || differing === undefined) continue
+        const kept = (all: Json[]): Json[] => (mergers < MAX_MERGERS ? all : all.slice(differing, differing + 1))
+        children.set(name, this.#at(kept(was), kept(now), mergers, fresh))
       }
     }
     return root
   }
 
-  #areSame(older: Json[], newer: Json[]): boolean {
-    return older.length === newer.length && older.every((one, index) => this.sameness.holds(one, newer[index] ?? null))
+  /** The index of a schema that differs, if the two lists do. */
+  #firstDifference(older: Json[], newer: Json[]): number | undefined {
+    if (older.length !== newer.length) return 0
+    const index = older.findIndex((one, at) => !this.sameness.holds(one, newer[at] ?? null))
+    return index < 0 ? undefined : index
   }
 
-  #at(older: Json[], newer: Json[], fresh: Position[]): Position {
+  #at(older: Json[], newer: Json[], mergersAbove: number, fresh: Position[]): Position {
     const key = `${this.#keyOf(older, this.olderPool)} ${this.#keyOf(newer, this.newerPool)}`
     const known = this.#known.get(key)
     if (known) return known
@@ -104,6 +115,7 @@ export class Positions {
       older: new Description(older, this.olderPool),
       newer: new Description(newer, this.newerPool),
       children: new Map(),
+      mergers: key.includes(',') ? mergersAbove + 1 : 0,
     }
     this.#known.set(key, position)
     fresh.push(position)

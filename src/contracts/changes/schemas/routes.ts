@@ -30,6 +30,8 @@ interface Link {
 interface Step {
   distance: number
   link?: Link
+  /** Set once it is known that too many ways lead on from here, as they then do from all above. */
+  isCrowded?: boolean
 }
 
 const MAX_STEPS = 100
@@ -39,7 +41,7 @@ export class Routes {
 
   constructor(
     private readonly isTarget: (position: Position) => boolean,
-    private readonly enters: (position: Position, name: string) => boolean = () => true,
+    private readonly childrenOf: (position: Position) => Iterable<[string, Position]> = ({ children }) => children,
   ) {}
 
   /** The targets under a root, nearest first. */
@@ -104,8 +106,7 @@ export class Routes {
     const offers = new Map<Stop, Offer[]>()
     for (const from of fresh) {
       if (this.isTarget(from.position)) appendTo(offers, from, [from, { distance: 0 }])
-      for (const [name, child] of from.position.children) {
-        if (!this.enters(from.position, name)) continue
+      for (const [name, child] of this.childrenOf(from.position)) {
         const link = { from, to: stopOf(child), name, rank: from.down.length }
         from.down.push(link)
         link.to.up.push(link)
@@ -151,11 +152,16 @@ function visitAlong(root: Position, links: readonly Link[]): Visit {
 /** The links into each stop between two. Undefined if there are more than could be climbed. */
 function waysBetween(start: Stop, target: Stop): Map<Stop, Link[]> | undefined {
   const waysIn = new Map<Stop, Link[]>([[start, []]])
+  const first = start.steps.get(target)
   let count = 0
   for (const { down } of waysIn.keys()) {
     for (const link of down) {
-      if (!link.to.steps.has(target)) continue
-      if (++count > MAX_STEPS) return undefined
+      const next = link.to.steps.get(target)
+      if (next === undefined) continue
+      if (next.isCrowded || ++count > MAX_STEPS) {
+        if (first) first.isCrowded = true
+        return undefined
+      }
       appendTo(waysIn, link.to, link)
     }
   }

@@ -76,9 +76,16 @@ export class SchemaPool {
 
   /** A schema of this pool, with the definitions that it uses under `$defs`. */
   standalone(root: Json): Json {
+    const used = this.definitionsUsedBy(root)
+    return isJsonObject(root) && used.size > 0 ? { ...root, $defs: Object.fromEntries(used) } : root
+  }
+
+  /** By name, and no more than `limit` of them. */
+  definitionsUsedBy(root: Json, limit: number = Infinity): Map<string, Json> {
     const used = new Map<string, Json>()
     const pending = [root]
     for (const schema of pending) {
+      if (used.size >= limit) break
       if (!isJsonObject(schema)) continue
       for (const subschema of subschemasOf(schema)) pending.push(subschema)
       const name = typeof schema.$ref === 'string' ? schema.$ref.slice(DEFINITIONS.length) : undefined
@@ -87,8 +94,7 @@ export class SchemaPool {
       used.set(name, definition)
       pending.push(definition)
     }
-    const $defs: JsonObject = Object.fromEntries(used)
-    return isJsonObject(root) && used.size > 0 ? { ...root, $defs } : root
+    return used
   }
 
   typesOf(schema: Json | undefined): string[] {
