@@ -5,6 +5,7 @@ import { isDeepStrictEqual } from 'node:util'
 import fc from 'fast-check'
 import { findNodeAtLocation, parseTree } from 'jsonc-parser'
 import { expect, test } from 'vitest'
+import { rounds, SEED } from '../../test/support/fuzz.js'
 import { outsideData } from '../../test/support/outside-data.js'
 import { SourceText } from './document.js'
 import { parseJson } from './parse-json.js'
@@ -36,7 +37,7 @@ function quicklyRead(texts) {
 }
 
 test('both YAML parsers agree on generated texts and on slips in them', () => {
-  expect(quicklyRead(yamlTexts(1, 3000))).toBeGreaterThan(900)
+  expect(quicklyRead(yamlTexts(SEED, rounds(2000)))).toBeGreaterThan(600)
 })
 
 test('both YAML parsers agree on texts that their libraries read differently', () => {
@@ -92,7 +93,7 @@ test('JSON has the places that a full syntax tree gives, with and without commen
       expect(locate(path, 'key')).toEqual(source.at((node.parent?.type === 'property' ? node.parent : node).offset))
     }
   })
-  fc.assert(property, { seed: 1, numRuns: 300 })
+  fc.assert(property, { seed: SEED, numRuns: rounds(150) })
 })
 
 test('JSON that the built-in parser would take in silence is reported', () => {

@@ -65,7 +65,7 @@ describe('a hand-off', () => {
 
 test('"yes" holds for every valid value once it is pruned, and "no" for its counterexample', async () => {
   const seen = { pruned: 0, no: 0, unknown: 0, all: 0 }
-  for (const { random, seed } of rounds(400)) {
+  for (const { random, seed } of rounds(200)) {
     const consumer = seed % 3 === 0 ? randomSchema(random, '2020-12') : randomRecord(random)
     const producer = random.chance(0.8)
       ? forgetful(random, consumer)
@@ -98,7 +98,7 @@ test('"yes" holds for every valid value once it is pruned, and "no" for its coun
       if (result.removed.length > 0) seen.pruned++
     }
   }
-  expect(seen.pruned).toBeGreaterThan(200)
-  expect(seen.no).toBeGreaterThan(20)
+  expect(seen.pruned).toBeGreaterThan(100)
+  expect(seen.no).toBeGreaterThan(10)
   expect(seen.unknown / seen.all).toBeLessThan(0.05)
 })

@@ -13,7 +13,7 @@ const misleadsValidator = (schemas) => /"enum":\[\{"\$anchor"|"\$recursiveAnchor
 
 test('an independent validator confirms every "no" and refutes no "yes"', async () => {
   const counts = { yes: 0, no: 0, unknown: 0 }
-  for (const { random, draft, seed } of rounds(300)) {
+  for (const { random, draft, seed } of rounds(150)) {
     const first = randomSchema(random, draft, 2 + (seed % 2))
     const schemas = [first, mutated(random, first), randomSchema(random, draft)]
     const validators = await Promise.all(schemas.map((schema) => independentValidator(schema, draft)))

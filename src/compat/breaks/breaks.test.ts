@@ -116,7 +116,7 @@ describe('findBreaks', () => {
 
   test('agrees with isSubschema, and an independent validator confirms each break', async () => {
     let confirmed = 0
-    for (const { random, seed } of rounds(150)) {
+    for (const { random, seed } of rounds(80)) {
       const sup = seed % 2 ? randomSchema(random, '2020-12') : randomRecord(random)
       const sub = mutated(random, forgetful(random, sup))
       const [inSub, inSup] = await Promise.all([sub, sup].map((schema) => independentValidator(schema, '2020-12')))

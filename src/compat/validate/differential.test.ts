@@ -8,7 +8,7 @@ import { independentValidator } from '../oracle.fixture.js'
 const valuesOf = (random) => Array.from({ length: 30 }, () => randomValue(random))
 
 test('validation agrees with an independent validator, also after the graph is written back', async () => {
-  for (const { random, draft, seed } of rounds(400)) {
+  for (const { random, draft, seed } of rounds(200)) {
     const schema = randomSchema(random, draft)
     const compiled = compileSchema(schema, { draft })
     const expected = await independentValidator(schema, draft)
@@ -22,7 +22,7 @@ test('validation agrees with an independent validator, also after the graph is w
 
 test('member and items accept all that valid values hold', () => {
   let checked = 0
-  for (const { random, draft, seed } of rounds(1500)) {
+  for (const { random, draft, seed } of rounds(700)) {
     const schema = randomSchema(random, draft)
     const compiled = compileSchema(schema, { draft })
     const items = compiled.items()

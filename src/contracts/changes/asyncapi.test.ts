@@ -83,6 +83,18 @@ const VERSIONS = {
   },
 }
 
+test('int32 is a range, as it is in OpenAPI', async () => {
+  const taking = (format) =>
+    specOf({
+      'a.json': {
+        asyncapi: '2.6.0',
+        channels: { c: { publish: { message: { payload: { type: 'integer', format } } } } },
+      },
+    })
+  const [wide, narrow] = [await taking('int64'), await taking('int32')]
+  expect([compareSpecs(wide, narrow).ok, compareSpecs(narrow, wide).ok]).toEqual([false, true])
+})
+
 describe.each([2, 3])('in AsyncAPI %i', (version) => {
   const { document, parts } = VERSIONS[version]
   const edited = (edit) => afterEdit(document, (copy) => edit({ ...copy, ...copy.components.messages, ...parts(copy) }))

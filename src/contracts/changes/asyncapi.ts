@@ -1,7 +1,7 @@
 import { groupBy } from '../../base/index.js'
 import { findBreaks, listOf, sampleValues } from '../../compat/index.js'
 import type { AsyncApiSpec, Broker, Flow, Message, SpecNode } from '../specs/index.js'
-import { pairUp, positionOf, shapeOf } from './pairs.js'
+import { pairUp, positionOf, withoutVariableNames } from './pairs.js'
 import type { Report, Scope } from './report.js'
 import type { SchemaComparer } from './schemas/compare.js'
 import { ANY_TEXT, ANYTHING } from './schemas/proof.js'
@@ -42,7 +42,7 @@ export function compareAsyncApi(
   }
 }
 
-const keyOf = ({ action, address }: Flow): string => `${action} ${shapeOf(address)}`
+const keyOf = ({ action, address }: Flow): string => `${action} ${withoutVariableNames(address)}`
 
 /** Operations that do the same on one channel are, to a consumer, one. */
 function merged(flows: readonly Flow[]): Flow[] {

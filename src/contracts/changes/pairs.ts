@@ -24,7 +24,7 @@ export function pairUp<T>(older: readonly T[], newer: readonly T[], ...keys: ((i
 }
 
 /** An address without the names of its variables, which never travel. */
-export const shapeOf = (address: string): string => address.replace(/\{[^{}$]*\}/g, '{}')
+export const withoutVariableNames = (address: string): string => address.replace(/\{[^{}$]*\}/g, '{}')
 
 /** A variable's position in an address, or its name if it has none. */
 export function positionOf(name: string, address: string): string {

@@ -2,7 +2,7 @@
 import { fromPointer, groupBy } from '../../base/index.js'
 import type { Spec } from '../specs/index.js'
 import type { Affected, Change, Slice, SliceEntry } from './change.js'
-import { shapeOf } from './pairs.js'
+import { withoutVariableNames } from './pairs.js'
 import { toldFor } from './report.js'
 import { ANY_MEMBER } from './schemas/positions.js'
 
@@ -73,7 +73,7 @@ const asFields = (entry: SliceEntry): SliceEntry =>
   entry.name !== undefined && !entry.reads && !entry.sends ? { reads: [entry.name] } : entry
 
 const keyOf = (name = ''): string =>
-  shapeOf(name.trim()).replace(/^\w+\s+(?=\/)/, (verb) => `${verb.trim().toUpperCase()} `)
+  withoutVariableNames(name.trim()).replace(/^\w+\s+(?=\/)/, (verb) => `${verb.trim().toUpperCase()} `)
 
 function fieldsOf({ direction }: Affected, { reads, sends }: SliceEntry): readonly string[] | undefined {
   if (direction !== undefined) return direction === 'input' ? sends : reads

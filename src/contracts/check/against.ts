@@ -33,7 +33,7 @@ export interface ContractChange {
 const BUMPS: readonly Bump[] = ['none', 'patch', 'minor', 'major']
 
 /** Compares contracts with what they were at a git revision. */
-export class Comparison {
+export class RevisionComparer {
   private constructor(
     private readonly registry: Registry,
     private readonly revision: Revision,
@@ -44,13 +44,18 @@ export class Comparison {
     private readonly registered: ReadonlySet<string>,
   ) {}
 
-  static async open(registry: Registry, ref: string, options: AgainstOptions, findings: Findings): Promise<Comparison> {
+  static async open(
+    registry: Registry,
+    ref: string,
+    options: AgainstOptions,
+    findings: Findings,
+  ): Promise<RevisionComparer> {
     const revision = await Revision.open(registry, ref)
     const present = registry.contracts.flatMap(({ specs }) => specs).filter(({ absentLayer }) => !absentLayer)
     const registered = new Set(registry.contracts.flatMap(({ specs }) => specs.map(({ path }) => path)))
     await revision.readAhead([registry.path, ...present.map(({ path }) => path)])
     const earlier = await earlierContracts(registry, revision, findings)
-    return new Comparison(registry, revision, earlier, options, findings, registered)
+    return new RevisionComparer(registry, revision, earlier, options, findings, registered)
   }
 
   get earlierIds(): string[] {

@@ -6,7 +6,7 @@ import { projectChanges, rebased } from '../project/changes.js'
 import { type ProjectContract, projectContracts, projectOf } from '../project/contracts.js'
 import type { Registry } from '../registry/index.js'
 import { KIND_NAMES } from '../specs/index.js'
-import { type AgainstOptions, Comparison, type ContractChange, type LoadedContract } from './against.js'
+import { type AgainstOptions, type ContractChange, type LoadedContract, RevisionComparer } from './against.js'
 import { checkContract } from './contract.js'
 import { Findings } from './findings.js'
 import { checkGenerated, type GeneratedReport } from './generated.js'
@@ -47,7 +47,8 @@ export async function checkRegistry(registry: Registry, options: CheckRegistryOp
     findings.rule('not-run', 'No version was checked, since there is no revision to compare with.', {
       hint: 'Pass --against <ref>.',
     })
-  const comparison = against === undefined ? undefined : await Comparison.open(registry, against, options, findings)
+  const comparison =
+    against === undefined ? undefined : await RevisionComparer.open(registry, against, options, findings)
   requireKnown(options.allowBreaking, [...registry.contracts.map(({ id }) => id), ...(comparison?.earlierIds ?? [])])
 
   const contracts: ContractReport[] = []

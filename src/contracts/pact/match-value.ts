@@ -31,12 +31,12 @@ export function faultOf(miss: Miss, subject: string, actual: Json, place: string
 }
 
 export function matchValue(expected: Json, actual: Json, rules: RuleSet, notation: Notation = {}): Fault[] {
-  const comparison = new Comparison(notation)
-  comparison.visit(expected, actual, [], rules)
-  return comparison.faults
+  const matcher = new BodyMatcher(notation)
+  matcher.visit(expected, actual, [], rules)
+  return matcher.faults
 }
 
-class Comparison {
+class BodyMatcher {
   readonly faults: Fault[] = []
 
   constructor(private readonly notation: Notation) {}

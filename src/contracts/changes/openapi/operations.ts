@@ -1,5 +1,5 @@
 import type { Components, OpenApiSpec, Operation } from '../../specs/index.js'
-import { pairUp, shapeOf } from '../pairs.js'
+import { pairUp, withoutVariableNames } from '../pairs.js'
 import type { Report, Scope } from '../report.js'
 import type { SchemaComparer } from '../schemas/compare.js'
 import { compareSecurity } from '../security.js'
@@ -27,7 +27,7 @@ function compareOperations(
     older,
     newer,
     ({ id }) => id,
-    ({ method, path }) => `${method} ${shapeOf(path)}`,
+    ({ method, path }) => `${method} ${withoutVariableNames(path)}`,
   )
   for (const [was, now] of pairs) {
     if (was === undefined) {

@@ -6,7 +6,10 @@ import { holdsReference } from './cut.js'
 import type { Description, Position } from './positions.js'
 import { dereferenced } from './sameness.js'
 
-/** Each alternative of the writer with the reader's, old first. Undefined if one has none, or more than they differs. */
+/** In the place of a member's name, for an alternative: it describes the same value. */
+export const BRANCH = '\0'
+
+/** Each alternative of the writer with the reader's, old first. Undefined if one has none, or if anything else differs. */
 export function pairedBranches({ older, newer }: Position, direction: Direction): [Json, Json][] | undefined {
   const [was, now] = [unionOf(older), unionOf(newer)]
   if (!was || !now || holdsReference(was.rest) || canonicalJson(was.rest) !== canonicalJson(now.rest)) return undefined

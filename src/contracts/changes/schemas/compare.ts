@@ -3,9 +3,9 @@ import type { SpecNode, SpecSchema } from '../../specs/index.js'
 import type { CompareSpecsOptions, Direction } from '../change.js'
 import type { Scope } from '../report.js'
 import { Judgement, type Placed, routesToNotes } from './judgement.js'
-import { Pieces, readable } from './pieces.js'
+import { Pieces } from './pieces.js'
 import { type Position, Positions } from './positions.js'
-import { type Proof, prove } from './proof.js'
+import { type Proof, prove, readable } from './proof.js'
 
 export interface SchemaPair {
   /** An absent schema allows anything. */

@@ -7,7 +7,7 @@ import {
   findBreaks,
   isSubschema,
 } from '../../../compat/index.js'
-import type { Reading } from '../../specs/index.js'
+import { type Reading, withoutOneOf } from '../../specs/index.js'
 import type { CompareSpecsOptions } from '../change.js'
 import { breaksAsText } from './wire-text.js'
 
@@ -19,6 +19,12 @@ export interface Readable {
   read(reading: Reading): CompiledSchema
   toJSON(): Json
   hasOneOf: boolean
+}
+
+export function readable(schema: Json): Readable {
+  const read = ({ assertFormats, lenientUnions }: Reading) =>
+    compileSchema(lenientUnions ? withoutOneOf(schema) : schema, { assertFormats })
+  return { read, toJSON: () => schema, hasOneOf: JSON.stringify(schema).includes('"oneOf":') }
 }
 
 export interface ProvedBreak extends Omit<Break, 'counterexample'> {

@@ -1,10 +1,11 @@
 // Rewrites the schemas of a contract as JSON Schema 2020-12 whose references all point into one map.
+import { admitNull } from '../../../authoring/index.js'
 import { isJsonObject, type Json, type JsonObject, setOwn } from '../../../base/index.js'
 import type { Problems } from '../problems.js'
 import type { SpecNode } from '../spec-node.js'
 import { markedProperties, mentionedProperties } from './access.js'
 import { ASSERTIONS, IN_PLACE, NOTES, SCHEMA_HOLDERS, SCHEMA_MAPS } from './keywords.js'
-import { admitNull, boundIntegers, forgiveSlips, tagsOfAlternatives } from './openapi-rules.js'
+import { boundIntegers, forgiveSlips, tagsOfAlternatives } from './openapi-rules.js'
 
 export type Dialect = 'openapi-3.0' | 'openapi-3.1' | 'json-schema'
 /** A request leaves out what is `readOnly`, and a response what is `writeOnly`. */

@@ -5,16 +5,7 @@ import type { Problems } from '../problems.js'
 import type { SpecNode } from '../spec-node.js'
 import { partsOf } from './access.js'
 
-const COMPOSING = ['$ref', 'allOf', 'anyOf', 'oneOf', 'not', 'if', 'const']
 const INT32 = { minimum: -(2 ** 31), maximum: 2 ** 31 - 1 }
-
-/** `nullable: true` as its authors mean it: null is valid, whatever else the schema says. */
-export function admitNull(schema: JsonObject): JsonObject {
-  if (COMPOSING.some((keyword) => keyword in schema)) return { anyOf: [schema, { type: 'null' }] }
-  if (schema.type !== undefined) schema.type = [...new Set([schema.type, 'null'].flat())]
-  if (Array.isArray(schema.enum) && !schema.enum.includes(null)) schema.enum = [...schema.enum, null]
-  return schema
-}
 
 /** `int64` gets no bounds, since they lie past the integers that a number holds exactly. */
 export function boundIntegers(schema: JsonObject): void {
