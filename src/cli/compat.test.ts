@@ -1,6 +1,7 @@
-import { join } from 'node:path'
+import { readdirSync, readFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
-import { execute, slotwise } from '../../test/support/cli.js'
+import { CLI, execute, slotwise } from '../../test/support/cli.js'
 import { scratch, writeFiles } from '../../test/support/scratch.js'
 import { checkRegistry, loadRegistry } from '../contracts/index.js'
 import { impactSince, loadProject } from '../project/index.js'
@@ -77,4 +78,11 @@ test('against a git revision, it names the agents and pipelines that a changed t
   await expect(impactSince(await loadProject(join(dir, 'app')), 'nowhere')).rejects.toMatchObject({
     code: 'usage/unknown-ref',
   })
+})
+
+test('comparing two files loads nothing of the registry', () => {
+  const dist = dirname(CLI)
+  const chunks = readdirSync(dist).filter((name) => name.startsWith('changes-'))
+  expect(chunks).not.toEqual([])
+  expect(chunks.filter((name) => readFileSync(join(dist, name), 'utf8').includes('"./contracts.js"'))).toEqual([])
 })

@@ -4,6 +4,7 @@ import type { CompatibilityMode } from '../../compat/index.js'
 import type { CompareFilesOptions, FileComparison, SpecKind } from '../../contracts/index.js'
 import { loadProject } from '../load.js'
 import type { Terminal } from '../terminal.js'
+import { contractsLibrary } from './contracts-registry.js'
 
 interface CompatFlags {
   mode: CompatibilityMode
@@ -16,6 +17,9 @@ interface CompatFlags {
 }
 
 const KINDS: SpecKind[] = ['json-schema', 'openapi', 'asyncapi', 'graphql', 'mcp', 'file']
+
+/** Whole: asked for one name, the bundler leaves the others with the registry, and then loads all of that too. */
+const changesLibrary = () => import('../../contracts/changes/index.js')
 
 export function registerCompat(program: Command, terminal: Terminal): void {
   program
@@ -85,10 +89,14 @@ async function compare(
   against: string | undefined,
   options: CompareFilesOptions,
 ): Promise<FileComparison> {
-  if (older !== undefined && newer !== undefined && against === undefined)
-    return (await import('../../contracts/changes/index.js')).compareFiles(older, newer, options)
-  if (older !== undefined && newer === undefined && against !== undefined)
-    return (await import('../../contracts/index.js')).compareFileSince(older, against, options)
+  if (older !== undefined && newer !== undefined && against === undefined) {
+    const { compareFiles } = await changesLibrary()
+    return compareFiles(older, newer, options)
+  }
+  if (older !== undefined && newer === undefined && against !== undefined) {
+    const { compareFileSince } = await contractsLibrary()
+    return compareFileSince(older, against, options)
+  }
   throw new SlotwiseError('usage/arguments', 'Give two contract files, or --against <git ref> with one file or none.')
 }
 

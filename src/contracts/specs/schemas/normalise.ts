@@ -1,6 +1,7 @@
 // Rewrites the schemas of a contract as JSON Schema 2020-12 whose references all point into one map.
-import { admitNull } from '../../../authoring/index.js'
+
 import { isJsonObject, type Json, type JsonObject, setOwn } from '../../../base/index.js'
+import { admitNull } from '../../../compat/index.js'
 import type { Problems } from '../problems.js'
 import type { SpecNode } from '../spec-node.js'
 import { markedProperties, mentionedProperties } from './access.js'
