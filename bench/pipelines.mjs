@@ -15,6 +15,7 @@ const env = { ...process.env, DO_NOT_TRACK: '1', MASTRA_TELEMETRY_DISABLED: '1',
 const shell = (command, cwd) => execSync(command, { cwd, encoding: 'utf8', stdio: ['ignore', 'pipe', 'ignore'] })
 const names = Object.keys(ENGINES)
 const ours = names.filter((name) => name.startsWith('Slotwise'))
+const ROUNDS = 5
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
 const rounded = (value) => Number(value.toPrecision(3))
 
@@ -43,19 +44,28 @@ const PARTS = {
       ['chain', 100],
       ['map', 1000],
     ]
-    const columns = shapes.map(
-      ([shape, size]) => new Map(names.map((name) => [name, measure(shape, name, size).microseconds])),
+    // In turns, and each share from one round, so that a change in load falls on all alike.
+    const columns = shapes.map(([shape, size]) =>
+      Array.from(
+        { length: ROUNDS },
+        () => new Map(names.map((name) => [name, measure(shape, name, size).microseconds])),
+      ),
     )
-    const share = (name, column) => {
+    const share = (name, round) => {
       const rivals = names.filter((other) => !ours.includes(other) && ENGINES[other].stored === ENGINES[name].stored)
-      return column.get(name) / Math.min(...rivals.map((rival) => column.get(rival)))
+      return round.get(name) / Math.min(...rivals.map((rival) => round.get(rival)))
     }
+    const spread = (values) =>
+      `${rounded(median(values))} (${rounded(Math.min(...values))} to ${rounded(Math.max(...values))})`
     table(
-      'Median µs a step',
+      `Median µs a step, over ${ROUNDS} rounds`,
       ['engine', ...shapes.map((shape) => shape.join(' '))],
       [
-        ...names.map((name) => [name, ...columns.map((column) => column.get(name))]),
-        ...ours.map((name) => [`${name} ÷ fastest peer`, ...columns.map((column) => share(name, column))]),
+        ...names.map((name) => [name, ...columns.map((rounds) => median(rounds.map((round) => round.get(name))))]),
+        ...ours.map((name) => [
+          `${name} ÷ fastest peer`,
+          ...columns.map((rounds) => spread(rounds.map((round) => share(name, round)))),
+        ]),
       ],
     )
   },
