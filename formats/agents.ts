@@ -1,3 +1,4 @@
+import { z } from 'slotwise'
 import {
   A2aExtensionParamsSchema,
   AgentDescriptionSchema,
@@ -12,7 +13,8 @@ import { withVATResource } from 'slotwise/utils'
 
 const meta = { resourceType: 'vat:schema' } as const
 
-export const KindAgent = withVATResource(KindAgentFileSchema, meta)
+const kinds = KindAgentFileSchema.options.map((kind) => kind.partial({ id: true }))
+export const KindAgent = withVATResource(z.discriminatedUnion('kind', kinds), meta)
 export const AgentDescription = withVATResource(AgentDescriptionSchema, meta)
 export const Invocation = withVATResource(InvocationSchema, meta)
 export const InvocationResult = withVATResource(InvocationResultSchema, meta)

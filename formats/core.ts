@@ -10,8 +10,10 @@ import {
 
 const meta = { resourceType: 'vat:schema' } as const
 
-export const Agent = withVATResource(AgentFileSchema, meta)
-export const DataType = withVATResource(DataTypeFileSchema, meta)
+// What a project fills in may be left out of the file.
+const { id, name } = AgentFileSchema.shape
+export const Agent = withVATResource(AgentFileSchema.safeExtend({ id: id.optional(), name: name.optional() }), meta)
+export const DataType = withVATResource(DataTypeFileSchema.partial({ name: true, description: true }), meta)
 export const Pipeline = withVATResource(PipelineSchema, meta)
 export const Project = withVATResource(ProjectConfigSchema, meta)
 export const SchemaManifest = withVATResource(SchemaManifestSchema, meta)

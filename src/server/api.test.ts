@@ -283,6 +283,14 @@ describe('runs', () => {
     expect((await get('/v1/runs?status=failed&pipeline=shout')).body.runs).toMatchObject([{ runId: ids[3] }])
   })
 
+  test('name the file that a question is about', async () => {
+    const { server } = await started({ pipelines: [signed] })
+    const body = new FormData()
+    body.append('draft', new Blob(['yes']), 'letter.txt')
+    const { waiting } = await (await fetch(`${server.url}/v1/agents/signed/runs`, { method: 'POST', body })).json()
+    expect(waiting).toMatchObject([{ step: 'sign', file: 'letter.txt' }])
+  })
+
   test('take uploads as people save them, and give files back only as downloads', async () => {
     const Stock = defineType({ id: 'shed/stock', schema: z.array(z.object({ code: z.string(), kg: z.number() })) })
     const agent = defineAgent({

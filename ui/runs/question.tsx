@@ -23,7 +23,7 @@ export function Questions({ run }: { run: RunView }): ReactNode {
 }
 
 function Question({ run, question }: { run: RunView; question: RunView['waiting'][number] }): ReactNode {
-  const { step, about, reason, content } = question
+  const { step, about, reason, file, content } = question
   const [note, setNote] = useState('')
   const [by, setBy] = useState(() => localStorage.getItem(NAME_KEY) ?? '')
   const [corrections, setCorrections] = useState(new Map<string, string>())
@@ -66,6 +66,7 @@ function Question({ run, question }: { run: RunView; question: RunView['waiting'
         <div>
           <h2>{about === 'review' ? `The result of ${step} needs your review` : `${step} needs your approval`}</h2>
           <p className="muted">{reason ? sentence(reason) : 'It will run with these inputs.'}</p>
+          {file && <p className="muted">From {file}</p>}
         </div>
       </div>
       <Values run={run} values={values.filter(({ name }) => !corrections.has(name))} isOpen />

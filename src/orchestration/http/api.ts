@@ -67,6 +67,7 @@ export const QuestionSchema = z.object({
   step: z.string(),
   about: z.enum(['approval', 'review']),
   reason: z.string().optional(),
+  file: z.string().optional().describe('The input file that it is about, where there is just one'),
   values: z.record(z.string(), z.string()).describe('What to look at, as ids in the provenance graph'),
   content: Members,
 })

@@ -73,6 +73,6 @@ export function resultOfView(connection: Connection, catalog: Catalog, view: Sto
     Object.values(view.provenance).map((record) => (record.items ? record : { ...record, content: record.id })),
   )
   const outputs = Object.entries(view.outputs).map(([name, { provenanceRef = '' }]) => [name, provenanceRef])
-  const waiting = view.waiting.map(({ content: _, ...question }) => question)
+  const waiting = view.waiting.map(({ content: _content, file: _file, ...question }) => question)
   return resultOf(values, view, { outputs: Object.fromEntries(outputs), steps: view.steps, waiting, error: view.error })
 }

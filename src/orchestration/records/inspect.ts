@@ -12,7 +12,7 @@ export interface RunDetails extends RunSummary {
   outputs: RunJson['outputs']
   steps: Record<string, StepReport>
   /** Each with the content that the person is asked about. */
-  waiting: (PendingDecision & { content: Record<string, Json> })[]
+  waiting: (PendingDecision & { content: Record<string, Json>; file?: string })[]
   error?: RunReport['error']
   diagnostics: Diagnostic[]
   /** What each task reported that it spent. */

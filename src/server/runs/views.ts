@@ -1,6 +1,7 @@
 import { setOwn } from '../../base/index.js'
 import { type OpenedRun, openRun, shownValuesOf } from '../../orchestration/http/index.js'
 import type { RunEvent, RunSummary } from '../../orchestration/index.js'
+import { sourceFileOf } from '../../project/index.js'
 import type { Service } from '../service.js'
 import { Recent } from './recent.js'
 
@@ -41,6 +42,7 @@ export class Views {
       const report = live?.steps.get(question.step)
       if (report) setOwn(view.steps, question.step, { ...report, status: 'waiting' })
     }
+    for (const question of view.waiting) question.file = sourceFileOf(question, view.provenance)
     if (key) this.#latest = { key, opened }
     return opened
   }
@@ -69,7 +71,14 @@ export class Views {
     return [
       { type: 'run.started', pipeline, resumed: false, runId, at: startedAt },
       ...ended.map(([step, report]): RunEvent => ({ type: 'step.ended', step, ...report, runId, at })),
-      ...waiting.map(({ content: _, ...question }): RunEvent => ({ type: 'step.waiting', ...question, runId, at })),
+      ...waiting.map(
+        ({ content: _content, file: _file, ...question }): RunEvent => ({
+          type: 'step.waiting',
+          ...question,
+          runId,
+          at,
+        }),
+      ),
       { type: 'run.ended', status, error, runId, at },
     ]
   }
