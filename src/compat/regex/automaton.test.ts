@@ -104,3 +104,26 @@ test('what no automaton can match has a time limit', () => {
   expect([schema.validate('ab-'.repeat(40)).length, schema.validate(`${'ab-'.repeat(40)}c-`).length]).toEqual([0, 1])
   expect(testWithin(/^(a+)+\1$/u, `${'a'.repeat(60)}!`, 10)).toBeUndefined()
 })
+
+test('every spelling of a character or a group is read as the engine reads it', () => {
+  const pieces =
+    String.raw`a - . ^ $ | ] [ [^ ( ) (?: (?<n> (?= (?! * +? ? {2} {1,} {0,2}? 😀 \- \] \\ \/ \. \( \0 \b \B \t \n \v \f \r \cJ \x61 \u0062 \u{1F600} \ud83d\uDE00 \ud83d \d \D \w \W \s \S \p{Ll} \P{L}`.split(
+      ' ',
+    )
+  const letters = [...'abd-.^$|][\\/(0 \0\b\t\n\v\f\r😀é', '\ud83d']
+  let valid = 0
+  for (const { random } of rounds(2000)) {
+    const body = Array.from({ length: 1 + random.below(4) }, () => random.pick(pieces)).join('')
+    const source = random.pick([`^[${body}]$`, `^(?:${body})$`])
+    if (compileSchema({ format: 'regex' }, { assertFormats: true }).validate(source).length > 0) continue
+    valid++
+    const pattern = { source, regex: new RegExp(source, random.pick(['u', 'su'])) }
+    const [automaton, { syntax }] = [new Automaton(new Budget(Infinity)), parsePattern(pattern)]
+    const texts = ['', ...letters, ...letters.map((letter) => letter + random.pick([letter, 'a']))]
+    expect(
+      texts.filter((text) => runAutomaton(automaton, syntax, text) !== pattern.regex.test(text)),
+      source,
+    ).toEqual([])
+  }
+  expect(valid).toBeGreaterThan(500)
+})

@@ -1,16 +1,9 @@
-import { type AST, RegExpParser } from '@eslint-community/regexpp'
+// Reads a pattern that the engine has accepted with the `u` flag, whose grammar is strict and small. Not with a library,
+// since validation needs this, and so every program that imports Slotwise would load it.
+import { once } from '../../base/index.js'
 import type { Pattern } from '../graph/pattern.js'
-import {
-  type CharSet,
-  complement,
-  DIGITS,
-  EVERY_CHAR,
-  LINE_ENDS,
-  SPACES,
-  scanChars,
-  union,
-  WORD_CHARS,
-} from './char-set.js'
+import { CHAR, charsOf } from './char-class.js'
+import { type CharSet, WORD_CHARS } from './char-set.js'
 
 export type Syntax =
   | { is: 'chars'; id: number; set: () => CharSet }
@@ -42,67 +35,74 @@ export function parsePattern(pattern: Pattern): ParsedPattern {
   return result
 }
 
+const TOKEN = new RegExp(
+  [
+    /\((?:\?(?:<?[=!]|<[^>]*>|[a-z-]*:))?/,
+    /(?:[*+?]|\{\d+(?:,\d*)?\})\??/,
+    /\\k<[^>]*>|\\[1-9]\d*/,
+    /\[(?:\\.|[^\]\\])*\]/,
+    CHAR,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'gsu',
+)
+
 function parse({ source, flags }: RegExp): ParsedPattern {
+  const tokens = (source.match(TOKEN) ?? []).reverse()
   const sets = new Map<string, () => CharSet>()
   let [hasBoundary, isExact] = [false, true]
   const opaque = (takesText: boolean, body?: Syntax): Syntax => {
     isExact = false
     return { is: 'opaque', takesText, body }
   }
-  const choice = (alternatives: AST.Alternative[]): Syntax => ({
-    is: 'choice',
-    alternatives: alternatives.map(({ elements }) => elements.map(read)),
-  })
-  const assertion = (element: AST.Assertion): Syntax => {
-    if (element.kind === 'lookahead')
-      return { is: 'lookahead', body: choice(element.alternatives), negated: element.negate }
-    if (element.kind === 'lookbehind') return opaque(false, choice(element.alternatives))
-    if (element.kind === 'start' || element.kind === 'end')
-      return flags.includes('m') ? opaque(false) : { is: element.kind }
-    if (element.kind !== 'word' || flags.includes('i')) return opaque(false)
-    hasBoundary = true
-    sets.set('\\b', () => WORD_CHARS)
-    return { is: 'boundary', negated: element.negate }
-  }
-  const read = (element: AST.Element): Syntax => {
-    switch (element.type) {
-      case 'Assertion':
-        return assertion(element)
-      case 'Quantifier':
-        return { is: 'repeat', id: ++lastId, body: read(element.element), min: element.min, max: element.max }
-      case 'Group':
-        return element.modifiers ? opaque(true, choice(element.alternatives)) : choice(element.alternatives)
-      case 'CapturingGroup':
-        return choice(element.alternatives)
-      case 'Backreference':
-        return opaque(true)
-      default: {
-        let chars: CharSet | undefined
-        const read = (): CharSet => {
-          chars ??= charsOf(element, flags)
-          return chars
-        }
-        const set = sets.get(element.raw) ?? read
-        sets.set(element.raw, set)
-        return { is: 'chars', id: ++lastId, set }
+  /** Up to the bracket that closes a group, or the end. */
+  const choice = (): Syntax => {
+    let parts: Syntax[] = []
+    const alternatives = [parts]
+    for (let token = tokens.pop(); token !== undefined && token !== ')'; token = tokens.pop()) {
+      if (token !== '|') parts.push(repeated(element(token)))
+      else {
+        parts = []
+        alternatives.push(parts)
       }
     }
+    return { is: 'choice', alternatives }
   }
-  const syntax = choice(new RegExpParser().parsePattern(source, 0, source.length, { unicode: true }).alternatives)
+  const repeated = (body: Syntax): Syntax => {
+    const bounds = boundsOf(tokens.at(-1))
+    if (bounds === undefined) return body
+    tokens.pop()
+    return { is: 'repeat', id: ++lastId, body, ...bounds }
+  }
+  const group = (opening: string, body: Syntax): Syntax => {
+    if (opening === '(?=' || opening === '(?!') return { is: 'lookahead', body, negated: opening === '(?!' }
+    if (opening === '(?<=' || opening === '(?<!') return opaque(false, body)
+    return /^\(\?[a-z-]+:/.test(opening) ? opaque(true, body) : body
+  }
+  const element = (token: string): Syntax => {
+    if (token.startsWith('(')) return group(token, choice())
+    if (/^\\[k1-9]/.test(token)) return opaque(true)
+    if (token === '^' || token === '$')
+      return flags.includes('m') ? opaque(false) : { is: token === '^' ? 'start' : 'end' }
+    if (token === '\\b' || token === '\\B') {
+      if (flags.includes('i')) return opaque(false)
+      hasBoundary = true
+      sets.set('\\b', () => WORD_CHARS)
+      return { is: 'boundary', negated: token === '\\B' }
+    }
+    const set = sets.get(token) ?? once(() => charsOf(token, flags))
+    sets.set(token, set)
+    return { is: 'chars', id: ++lastId, set }
+  }
+  const syntax = choice()
   return { syntax, sets: () => [...sets.values()].map((set) => set()), hasBoundary, isExact }
 }
 
-const ESCAPES = { digit: DIGITS, word: WORD_CHARS, space: SPACES }
-
-function charsOf(element: AST.Node, flags: string): CharSet {
-  if (flags.includes('i')) return scanChars(element.raw, flags)
-  if (element.type === 'Character') return [element.value, element.value + 1]
-  if (element.type === 'CharacterClassRange') return [element.min.value, element.max.value + 1]
-  if (element.type === 'CharacterClass') {
-    const members = union(element.elements.map((member) => charsOf(member, flags)))
-    return element.negate ? complement(members) : members
-  }
-  if (element.type !== 'CharacterSet' || element.kind === 'property') return scanChars(element.raw, flags)
-  if (element.kind === 'any') return flags.includes('s') ? EVERY_CHAR : complement(LINE_ENDS)
-  return element.negate ? complement(ESCAPES[element.kind]) : ESCAPES[element.kind]
+function boundsOf(token = ''): { min: number; max: number } | undefined {
+  const [first] = token
+  if (first === '*' || first === '+' || first === '?')
+    return { min: Number(first === '+'), max: first === '?' ? 1 : Infinity }
+  const [, min, max = min] = /^\{(\d+)(?:,(\d*))?/.exec(token) ?? []
+  return min === undefined ? undefined : { min: Number(min), max: max === '' ? Infinity : Number(max) }
 }
