@@ -11,8 +11,9 @@ import { resolveSchemaUri } from './uri.js'
  */
 export function loadSchemaResource(uri: string, { root }: { root?: string } = {}): Resource & { content: string } {
   const part = readSchemaPart(uri, root)
-  const text = part === undefined ? readText(resolveSchemaUri(uri, root)) : formatJson(part)
-  const isYaml = part === undefined && /\.ya?ml$/i.test(uri)
+  const path = part === undefined ? resolveSchemaUri(uri, root) : undefined
+  const text = path === undefined ? formatJson(part) : readText(path)
+  const isYaml = /\.ya?ml$/i.test(path ?? '')
   const { value, locate } = (isYaml ? parseYaml : parseJson)(text, { file: uri })
   if (!isJsonObject(value) && typeof value !== 'boolean') {
     throw new SlotwiseError('schema/invalid', `${uri} is not a JSON Schema, which is an object.`, locate([]))

@@ -56,3 +56,11 @@ test("a project's type may be such a part", async () => {
   expect((await run({ total: 2, note: null })).outputs.total.content).toBe(2)
   await expect(run({ total: '2' })).rejects.toThrow(/total/)
 })
+
+test("a package's export is YAML where its file is", () => {
+  const root = scratch({
+    'node_modules/shop/package.json': JSON.stringify({ name: 'shop', exports: { './order': './order.yaml' } }),
+    'node_modules/shop/order.yaml': 'type: object',
+  })
+  expect(JSON.parse(loadSchemaResource('npm:shop/order', { root }).content)).toEqual({ type: 'object' })
+})

@@ -83,6 +83,7 @@ export function defineAgent(options: AgentOptions<InputSpecs, OutputSpecs, unkno
     agentId: config.id,
     inputs: Object.keys(inputs),
     outputs: Object.keys(outputs),
+    mayUseContext: run.length !== 1,
     run: (values, context) => options.run(values, context),
   })
   const file = callerFile(defineAgent)

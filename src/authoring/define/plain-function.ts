@@ -6,6 +6,8 @@ export interface PlainFunction {
   agentId: string
   inputs: readonly string[]
   outputs: readonly string[]
+  /** False only where it names one parameter. */
+  mayUseContext: boolean
   run(inputs: Record<string, unknown>, context: AgentContext): unknown
 }
 

@@ -1,6 +1,6 @@
 import { isRemoteKind } from '../../schema/index.js'
 import type { RequestOf, ValueIds } from '../scheduler/index.js'
-import { after } from '../values/awaitable.js'
+import { after, isPending } from '../values/awaitable.js'
 import { timestamp, type ValueRecord } from '../values/record.js'
 import type { Report } from '../values/value-table.js'
 import { executeCached } from './cached-call.js'
@@ -30,7 +30,7 @@ export async function performCall(
   let result: Awaited<ReturnType<typeof executeCached>>
   try {
     const work = step.cache ? executeCached(call, step.cache.ttlMs) : after(execute(call), (outputs) => ({ outputs }))
-    result = work instanceof Promise ? await work : work
+    result = isPending(work) ? await work : work
   } catch (thrown) {
     return failed(thrown, request.key, true)
   }

@@ -1,6 +1,6 @@
 import { leaveAbsent, type PlainFunction, plainFunctionOf, returnedBy } from '../../authoring/define/index.js'
 import type { AgentContext, IAgent } from '../../runtime/index.js'
-import { type Awaitable, after, eachInTurn } from '../values/awaitable.js'
+import { type Awaitable, after, eachInTurn, isPending } from '../values/awaitable.js'
 import { reveal } from '../values/views.js'
 import { CallContext } from './call-context.js'
 import { Drafts } from './drafts.js'
@@ -12,7 +12,7 @@ export function execute(call: Call): Awaitable<WrittenOutput[]> {
   const drafts = new Drafts(call)
   try {
     const work = after(call.agent.load(), (implementation) => start(implementation, call, drafts))
-    if (work instanceof Promise) return finish(work, drafts)
+    if (isPending(work)) return finish(work, drafts)
   } catch (thrown) {
     drafts.isClosed = true
     throw thrown
@@ -57,11 +57,7 @@ function callPlain(plain: PlainFunction, call: Call, context: AgentContext, draf
   }
   return after(read, () => {
     const returned = plain.run(given, context)
-    return isThenable(returned) ? Promise.resolve(returned).then(write) : write(returned)
+    // What a function has set going through its context gets its turn before the outputs are closed.
+    return plain.mayUseContext || isPending(returned) ? Promise.resolve(returned).then(write) : write(returned)
   })
-}
-
-/** An agent's promise may be a library's, or another realm's. */
-function isThenable(value: unknown): value is PromiseLike<unknown> {
-  return typeof value === 'object' && value !== null && 'then' in value && typeof value.then === 'function'
 }

@@ -134,6 +134,9 @@ export class StepTracker {
     const steps: Record<string, StepReport> = {}
     for (const [task, report] of this.#steps) {
       if (task.includes('[')) continue
+      // An agent that is run on its own gives the step its id, which may be this.
+      if (task === '__proto__')
+        Object.defineProperty(steps, task, { writable: true, enumerable: true, configurable: true })
       if (holdingUp?.has(task)) steps[task] = { ...report, status: 'waiting' }
       else steps[task] = report.status === 'running' ? { ...report, status: 'cancelled' } : report
     }

@@ -1,11 +1,16 @@
 export type Awaitable<Value> = Value | Promise<Value>
 
+/** Not `instanceof`: an application may replace the global `Promise`, and an agent's may be a library's or another realm's. */
+export function isPending<Value>(value: Awaitable<Value>): value is Promise<Value> {
+  return typeof value === 'object' && value !== null && 'then' in value && typeof value.then === 'function'
+}
+
 /** `then` that stays synchronous where it can. Local stores answer at once, and a promise costs more than they do. */
 export function after<Value, Result>(
   value: Awaitable<Value>,
   next: (value: Value) => Awaitable<Result>,
 ): Awaitable<Result> {
-  return value instanceof Promise ? value.then(next) : next(value)
+  return isPending(value) ? value.then(next) : next(value)
 }
 
 /** Works on one item after another, and stays synchronous until one of them has to wait. */
@@ -13,7 +18,7 @@ export function eachInTurn<Item>(items: IterableIterator<Item>, work: (item: Ite
   // Leaving the loop does not close an array's or a map's iterator, so the rest can be taken up later.
   for (const item of items) {
     const done = work(item)
-    if (done instanceof Promise) return finishInTurn(done, items, work)
+    if (isPending(done)) return finishInTurn(done, items, work)
   }
 }
 
@@ -25,7 +30,7 @@ async function finishInTurn<Item>(
   await first
   for (const item of rest) {
     const done = work(item)
-    if (done instanceof Promise) await done
+    if (isPending(done)) await done
   }
 }
 
@@ -37,7 +42,7 @@ export async function mapInTurn<Item, Result>(
   const results: Result[] = []
   for (const item of items) {
     const result = work(item)
-    results.push(result instanceof Promise ? await result : result)
+    results.push(isPending(result) ? await result : result)
   }
   return results
 }

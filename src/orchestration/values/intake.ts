@@ -15,7 +15,7 @@ import { contentKindOf, MIME, mimeTypeOfFile } from '../../schema/index.js'
 import type { Secrets } from '../run/secrets.js'
 import type { ValueIds } from '../scheduler/index.js'
 import { isAgentData } from './agent-data.js'
-import { type Awaitable, after } from './awaitable.js'
+import { type Awaitable, after, isPending } from './awaitable.js'
 import { admitContent, checksumIfStored, measureList, withoutSchema } from './content.js'
 import { Delivery } from './deliver.js'
 import { importHistory } from './import-history.js'
@@ -46,7 +46,7 @@ export class Intake {
       const value = getOwn(given, name)
       if (value !== undefined) {
         const record = this.#readAny(value, acceptor.types, `inputs.${name}`, () => collectsFailures(plan, name))
-        ids[name] = (record instanceof Promise ? await record : record).id
+        ids[name] = (isPending(record) ? await record : record).id
       } else if (required) {
         throw new SlotwiseError(
           'usage/missing-input',
@@ -139,7 +139,7 @@ export class Intake {
     for (const [index, entry] of entries.entries()) {
       try {
         const item = this.#readAny(entry, itemTypes, `${id}[${index}]`)
-        items.push(item instanceof Promise ? await item : item)
+        items.push(isPending(item) ? await item : item)
       } catch (thrown) {
         if (
           !isTolerant ||
