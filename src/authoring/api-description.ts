@@ -1,7 +1,7 @@
 // What the schemas of an OpenAPI document mean beyond JSON Schema.
 import { isJsonObject, type Json, type JsonObject } from '../base/index.js'
+import { admitNull } from '../compat/index.js'
 
-const COMPOSING = ['$ref', 'allOf', 'anyOf', 'oneOf', 'not', 'if', 'const']
 /** Keywords whose values are data, unless they are the names of members. */
 const DATA = new Set(['example', 'examples', 'default', 'enum', 'const'])
 const NAMING = new Set(['properties', 'patternProperties', 'schemas', 'definitions', '$defs', 'responses'])
@@ -10,14 +10,6 @@ export function isApiDescription(document: Json): boolean {
   return (
     isJsonObject(document) && ['openapi', 'swagger'].some((key) => ['string', 'number'].includes(typeof document[key]))
   )
-}
-
-/** `nullable: true` as its authors mean it: null is valid, whatever else the schema says. It may change its argument. */
-export function admitNull(schema: JsonObject): JsonObject {
-  if (COMPOSING.some((keyword) => keyword in schema)) return { anyOf: [schema, { type: 'null' }] }
-  if (schema.type !== undefined) schema.type = [...new Set([schema.type, 'null'].flat())]
-  if (Array.isArray(schema.enum) && !schema.enum.includes(null)) schema.enum = [...schema.enum, null]
-  return schema
 }
 
 /** A copy of a document, with each `nullable` written as JSON Schema would say it. */

@@ -1,6 +1,5 @@
 export { generateAgentYaml } from './agent-yaml.js'
 export type { AnySchema } from './any-schema.js'
-export { admitNull } from './api-description.js'
 export { computeSchemaChecksum } from './checksum.js'
 export { fitSchemas } from './fit.js'
 export { type JsonSchemaOptions, schemaFromJson } from './from-json.js'

@@ -1,12 +1,12 @@
 import { expect, it } from 'vitest'
-import { rounds } from '../../test/support/fuzz.js'
+import { rounds, SEED } from '../../test/support/fuzz.js'
 import { schemaFromJson, schemaFromStandard } from '../authoring/index.js'
 import { valueAt } from '../base/index.js'
 import { check, defineAgent, definePipeline, defineType, JsonData, listOf, run, Yaml } from '../index.js'
 import { asJsonSchema, asZod, Shapes } from './shapes.fixture.js'
 
 const PIPELINES = rounds(40)
-const FIRST_SEED = Number(process.env.SLOTWISE_SEED ?? 0)
+const FIRST_SEED = SEED - 1
 const ROOT_KINDS = ['object', 'object', 'object', 'array', 'union']
 
 /** Grows a pipeline by random steps, and keeps each only if the whole still passes the strict check. */
