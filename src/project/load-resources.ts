@@ -1,7 +1,15 @@
 import { existsSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { loadSchemaResource, resolveSchemaUri } from '../authoring/index.js'
-import { isJsonObject, type JsonObject, parseShape, parseYaml, SlotwiseError, splitFrontMatter } from '../base/index.js'
+import {
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  parseShape,
+  parseYaml,
+  SlotwiseError,
+  splitFrontMatter,
+} from '../base/index.js'
 import { loadResource } from '../orchestration/index.js'
 import {
   contentKindOf,
@@ -67,9 +75,7 @@ function defaultPurposeOf(path: string): VATResourceType {
 /** A Markdown resource may state its own `resourceType`, `title`, `description` and `tags`. */
 function withFrontMatter(resource: Resource, isTypeFixed: boolean): Resource {
   const { content, uri, mimeType } = resource
-  const header = mimeType === MIME.markdown && typeof content === 'string' && splitFrontMatter(content)?.header
-  // The opening line keeps the line numbers.
-  const parsed = header ? parseYaml(`---\n${header}`, { file: uri }).value : undefined
+  const parsed = mimeType === MIME.markdown && typeof content === 'string' ? headerOf(content, uri) : undefined
   const { resourceType, ...stated }: JsonObject = isJsonObject(parsed) ? parsed : {}
   const value = {
     ...resource,
@@ -82,4 +88,15 @@ function withFrontMatter(resource: Resource, isTypeFixed: boolean): Resource {
     'resource/invalid',
     'The front matter',
   )
+}
+
+/** Whatever the first key looks like. What is not YAML is a fault only where it begins as fields do, and is else prose. */
+function headerOf(markdown: string, file: string): Json | undefined {
+  const block = /^---\n.*?\n(?=---(?:\n|$))/s.exec(markdown)?.[0]
+  try {
+    return block === undefined ? undefined : parseYaml(block, { file }).value
+  } catch (thrown) {
+    if (splitFrontMatter(markdown)) throw thrown
+    return undefined
+  }
 }

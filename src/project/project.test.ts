@@ -107,6 +107,19 @@ test('check finds dangling types, schemas, resources and links, and skipped file
   expect(project.resources.list({ resourceType: 'vat:guide/user', tags: ['care'] })).toHaveLength(1)
 })
 
+test("a resource's front matter is read whatever its first key, and prose between rules is no fault", async () => {
+  const project = await loadProject(
+    scratch({
+      'resources/a.md': '---\nLast reviewed: May\ntags: [care]\n---\nText',
+      'resources/b.md': '---\n*Draft* only: ask: first\n---\nText',
+      'resources/c.md': '---\nStep: one: two\n...\nText',
+      'resources/d.md': '---\ntags: [care\n---\nText',
+    }),
+  )
+  expect(project.diagnostics.map(({ file }) => file)).toEqual(['resources/d.md'])
+  expect(project.resources.list({ tags: ['care'] }).map(({ uri }) => uri)).toEqual(['resources/a.md'])
+})
+
 describe('build', () => {
   const snapshot = (root) =>
     readdirSync(root, { recursive: true })

@@ -1,12 +1,4 @@
-import {
-  checksumOf,
-  isJsonObject,
-  type Json,
-  type JsonObject,
-  splitFrontMatter,
-  toJson,
-  valueAt,
-} from '../../base/index.js'
+import { checksumOf, isJsonObject, type Json, type JsonObject, toJson, valueAt } from '../../base/index.js'
 import type { AgentContext, AgentData } from '../../runtime/index.js'
 import {
   type AgentConfig,
@@ -136,6 +128,7 @@ function tagged(name: string, text: string): string {
   return `<${tag}>\n${text}\n</${tag}>`
 }
 
+/** Only what is plainly front matter: a prompt may open with a placeholder, a sample or a heading between rules. */
 function withoutFrontMatter(text: string): string {
-  return splitFrontMatter(text)?.body ?? text
+  return text.replace(/^---\n[\w-]+:.*?\n---(?:\n|$)/s, '')
 }

@@ -35,10 +35,10 @@ export function markdownToHtml(markdown: string, options: ConvertOptions): strin
   return parser.renderer.render(tokens, parser.options, {})
 }
 
-/** Left alone, front matter would turn into a rule and a heading. */
+/** Left alone, front matter would turn into a rule and a heading. Slides open with a rule too, but not with a key. */
 function withListedFrontMatter(markdown: string): string {
   const parts = splitFrontMatter(markdown)
-  return parts?.header.trim() ? `~~~~~~yaml\n${parts.header}~~~~~~\n${parts.body}` : markdown
+  return parts && /^[^\s#{]/.test(parts.header) ? `~~~~~~yaml\n${parts.header}~~~~~~\n${parts.body}` : markdown
 }
 
 function checkMarkCount(markdown: string, file: string | undefined): void {

@@ -12,6 +12,13 @@ describe('Markdown and HTML', () => {
     expect(await converted(await converted(source, markdown, html), html, markdown)).toBe(source)
   })
 
+  it('lists front matter, and leaves a slide between rules as it is', async () => {
+    expect(await converted('---\ntitle: A\n---\nText', markdown, html)).toContain(
+      '<code class="language-yaml">title: A',
+    )
+    expect(await converted('---\n\n# Moss\n\nAuthor: Ann\n\n---\nText', markdown, html)).toContain('<h1>Moss</h1>')
+  })
+
   it('lets no script through from Markdown, and loses no words', async () => {
     const source =
       'List<String> <a href="java&#10;script:x()" onclick="x()">a</a> [b](javascript:x())\n\n<script>x()</script>\n\n[^1]: Ibid.'
