@@ -7,8 +7,10 @@ import {
   SlotwiseError,
   setOwn,
   toJson,
+  valueAt,
 } from '../../base/index.js'
 import { type Contract, type Plan, withNested } from '../../pipeline/index.js'
+import { withoutAddedNulls } from './added-nulls.js'
 
 const signatures = new WeakMap<Plan, Json>()
 
@@ -59,7 +61,7 @@ export function signatureOf(root: Plan): Json {
 
 /** Refuses to go on with a run whose pipeline is no longer the one that it started with, and says how they differ. */
 export function assertSameSignature(runId: string, stored: Json, plan: Plan): void {
-  const changes = differencesBetween(stored, signatureOf(plan))
+  const changes = changesSince(stored, plan)
   if (changes.length === 0) return
   const hint = 'Undo the change to resume, or start a new run.'
   const diagnostics = changes.map((change) => errorDiagnostic('run/contract-changed', change, { hint }))
@@ -68,6 +70,16 @@ export function assertSameSignature(runId: string, stored: Json, plan: Plan): vo
     `${plan.id} has changed since the run ${runId} began.`,
     diagnostics,
   )
+}
+
+/** How a plan differs from the signature of a run. A type that only admits `null` in more places is no change. */
+export function changesSince(stored: Json, plan: Plan): string[] {
+  const now = signatureOf(plan)
+  if (JSON.stringify(stored) === JSON.stringify(now)) return []
+  const changes = differencesBetween(stored, now)
+  if (changes.length === 0 || !isJsonObject(now)) return changes
+  const types = withoutAddedNulls(now.types ?? {}, valueAt(stored, ['types']))
+  return differencesBetween(stored, { ...now, types }).length === 0 ? [] : changes
 }
 
 const PROSE = new Set(['description', 'title', 'examples', 'x-vat-resource'])

@@ -1,7 +1,7 @@
 import { errorDiagnostic, type Json, SlotwiseError, toJson } from '../../base/index.js'
 import { type Plan, withNested } from '../../pipeline/index.js'
 import type { Engine } from '../engine.js'
-import { differencesBetween, signatureOf } from '../run/signature.js'
+import { changesSince, differencesBetween } from '../run/signature.js'
 import type { RunHeader } from '../storage/store.js'
 
 /** What may change between a run and its resume, but not between the workers of one stretch. */
@@ -23,9 +23,7 @@ export function agreedPlan(engine: Engine, { pipeline, params, temporal }: RunHe
     JSON.stringify(theirs) === JSON.stringify(ours) ? [] : differencesBetween(theirs, ours)
   // A plan that has lost steps would differ in ways that hide the cause.
   const isWhole = plan.steps.size === Object.keys(plan.data.steps).length
-  const changes = isWhole
-    ? [...differences(signature, signatureOf(plan)), ...differences(temporal?.rules, rulesOf(plan))]
-    : []
+  const changes = isWhole ? [...changesSince(signature, plan), ...differences(temporal?.rules, rulesOf(plan))] : []
   if (changes.length === 0) return engine.runnablePlan(pipeline, params)
   const code = 'run/contract-changed'
   const diagnostics = changes.map((change) => errorDiagnostic(code, change))
