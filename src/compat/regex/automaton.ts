@@ -16,7 +16,7 @@ type Shape =
 export interface State {
   readonly id: number
   readonly shape: Shape
-  steps?: Map<number, State>
+  steps: Map<number, State> | undefined
 }
 
 /** What came before the next character, which `^` and `\b` ask about. */
@@ -25,8 +25,10 @@ export const AFTER_OTHER = 1
 const AFTER_WORD = 2
 const END_OF_TEXT = -1
 
+const CONTEXTS = Array.from({ length: 128 }, (_, char) => (hasChar(WORD_CHARS, char) ? AFTER_WORD : AFTER_OTHER))
+
 export function contextAfter(char: number): number {
-  return hasChar(WORD_CHARS, char) ? AFTER_WORD : AFTER_OTHER
+  return CONTEXTS[char] ?? AFTER_OTHER
 }
 
 export class Automaton {
@@ -178,7 +180,7 @@ export class Automaton {
   #state(key: string, shape: Shape): State {
     let state = this.#states.get(key)
     if (state === undefined) {
-      state = { id: this.#states.size, shape }
+      state = { id: this.#states.size, shape, steps: undefined }
       this.#states.set(key, state)
     }
     return state

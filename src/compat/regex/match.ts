@@ -2,7 +2,7 @@
 import { SlotwiseError } from '../../base/index.js'
 import { Budget, DEFAULT_STEPS, GaveUp } from '../budget.js'
 import type { Pattern } from '../graph/pattern.js'
-import { AT_START, Automaton, contextAfter } from './automaton.js'
+import { AT_START, Automaton, contextAfter, type State } from './automaton.js'
 import { backtrackingWork, NATIVE_WORK, safeLength } from './backtracking.js'
 import { parsePattern, type Syntax } from './syntax.js'
 import { testWithin } from './time-limit.js'
@@ -29,7 +29,7 @@ export function matchesInSearch(pattern: Pattern, text: string, automaton: Autom
 interface Matcher {
   /** The longest text on which the engine cannot be slow. */
   safeLength: number
-  automaton?: Automaton | undefined
+  machine?: { automaton: Automaton; start: State } | undefined
 }
 
 const matchers = new WeakMap<Pattern, Matcher>()
@@ -54,24 +54,33 @@ function matcherFor(pattern: Pattern): Matcher {
 
 /** The automaton is kept for later texts, until it has outgrown its budget. */
 function tryAutomaton(matcher: Matcher, pattern: Pattern, text: string): boolean | undefined {
-  const { syntax, isExact } = parsePattern(pattern)
-  if (!isExact) return undefined
-  matcher.automaton ??= new Automaton(new Budget(DEFAULT_STEPS / 2))
   try {
-    return runAutomaton(matcher.automaton, syntax, text)
+    matcher.machine ??= machineFor(pattern)
+    return matcher.machine && runFrom(matcher.machine.start, matcher.machine.automaton, text)
   } catch (thrown) {
     if (!(thrown instanceof GaveUp || thrown instanceof RangeError)) throw thrown
-    matcher.automaton = undefined
+    matcher.machine = undefined
     return undefined
   }
 }
 
+function machineFor(pattern: Pattern): Matcher['machine'] {
+  const { syntax, isExact } = parsePattern(pattern)
+  if (!isExact) return undefined
+  const automaton = new Automaton(new Budget(DEFAULT_STEPS / 2))
+  return { automaton, start: automaton.matching(syntax, true) }
+}
+
 export function runAutomaton(automaton: Automaton, syntax: Syntax, text: string): boolean {
-  let state = automaton.matching(syntax, true)
+  return runFrom(automaton.matching(syntax, true), automaton, text)
+}
+
+function runFrom(start: State, automaton: Automaton, text: string): boolean {
+  let state = start
   let context = AT_START
-  for (const letter of text) {
-    if (state === automaton.all || state === automaton.none) break
-    const char = letter.codePointAt(0) ?? 0
+  for (let at = 0; at < text.length && state !== automaton.all && state !== automaton.none; at++) {
+    const char = text.codePointAt(at) ?? 0
+    if (char > 0xffff) at++
     state = automaton.step(state, context, char)
     context = contextAfter(char)
   }
