@@ -43,7 +43,7 @@ function isToldApart(union: JsonObject, side: Description): boolean {
   return containers.length < 2 || [...side.members.values()].some((all) => all.filter(isTag).length >= branches)
 }
 
-const isUnion = ({ parts }: Description): boolean => parts.some(({ anyOf, oneOf }) => anyOf ?? oneOf)
+export const isUnion = ({ parts }: Description): boolean => parts.some(({ anyOf, oneOf }) => anyOf ?? oneOf)
 
 function hasOneSchema(side: Description, name: string): boolean {
   const { members, parts } = side

@@ -4,7 +4,7 @@ import { isSubschema } from '../../../compat/index.js'
 import { ASSERTIONS, withoutOneOf } from '../../specs/index.js'
 import type { Direction } from '../change.js'
 import { pairUp } from '../pairs.js'
-import { holdsReference, withoutMembers } from './cut.js'
+import { holdsReference, isUnion, withoutMembers } from './cut.js'
 import type { Note } from './notes.js'
 import { ANY_MEMBER, Description, oncePerPosition, sidesOf } from './positions.js'
 import type { Visit } from './routes.js'
@@ -95,7 +95,9 @@ interface Alternative {
  * those who write and read them, an alternative that the reader has no counterpart for is a break all the same.
  */
 export const unmatchedAlternatives = oncePerPosition((position, direction): Note[] => {
-  const [written = [], read = []] = sidesOf(position, direction).map(alternativesOf)
+  const sides = sidesOf(position, direction)
+  if (!isUnion(sides[0])) return []
+  const [written = [], read = []] = sides.map(alternativesOf)
   if (written.length < 2 || read.length === 0) return []
   const pairs = pairUp(written, read, ({ name, properties }) => name ?? properties.toSorted().join())
   const isOtherwiseKept = pairs.every(([one]) => one !== undefined)
