@@ -1,4 +1,4 @@
-// Parses any YAML, and words what is wrong with it. It takes about ten times as long as `yaml-quick.ts`.
+// Parses any YAML, and words what is wrong with it. It takes several times as long as `yaml-quick.ts`.
 import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument } from 'yaml'
 import type { SourceText } from './document.js'
 import { LIMITS } from './limits.js'

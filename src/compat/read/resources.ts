@@ -1,5 +1,6 @@
 // Finds what a reference points to: documents, the resources inside them, and their anchors.
 import { fromPointer, isRecord, type Json, LIMITS, valueAt } from '../../base/index.js'
+import { asWritten } from '../nullable.js'
 import { type Dialect, type DraftName, dialectOf, dialectOfMetaSchema, draftNamed, isLegacy } from './dialect.js'
 import { standardSchema } from './meta-schemas.js'
 import { below, invalidSchema, type Place } from './place.js'
@@ -54,7 +55,7 @@ const SCHEMA_HOLDERS = new Set([
 const MAX_DEPTH = 2 * LIMITS.nesting
 
 export class Resources {
-  /** False once a second document is opened, or where the first holds itself, as JSON cannot. */
+  /** False once a second document is opened, or where the first could not be read again from its JSON. */
   selfContained = true
   readonly #options: SchemaOptions
   readonly #byUri = new Map<string, Resource>()
@@ -88,7 +89,9 @@ export class Resources {
     if (fragment !== '' && !fragment.startsWith('/')) return start.anchors.get(fragment)
     let found: Located = { schema: start.root, resource: start, place: start.place }
     for (const segment of fromPointer(fragment)) {
-      const schema = valueAt(found.schema, [segment])
+      const holder = asWritten(found.schema)
+      if (holder !== found.schema) this.selfContained = false
+      const schema = valueAt(holder, [segment])
       if (schema === undefined) return undefined
       found = { schema, resource: this.resourceOf(schema, found.resource), place: below(found.place, segment) }
     }
