@@ -64,3 +64,10 @@ test("a package's export is YAML where its file is", () => {
   })
   expect(JSON.parse(loadSchemaResource('npm:shop/order', { root }).content)).toEqual({ type: 'object' })
 })
+
+test('a pointer may lead through a schema that is nullable', () => {
+  const root = scratch(FILES)
+  const { content } = loadSchemaResource(`${ORDER}/properties/parent/allOf/0`, { root })
+  const { admit } = schemaFromJson(JSON.parse(content))
+  expect([admit({ total: 1 }).ok, admit(null).ok]).toEqual([true, false])
+})
