@@ -1,8 +1,10 @@
+import { isRecord } from '../../base/index.js'
+
 export type Awaitable<Value> = Value | Promise<Value>
 
 /** Not `instanceof`: an application may replace the global `Promise`, and an agent's may be a library's or another realm's. */
 export function isPending<Value>(value: Awaitable<Value>): value is Promise<Value> {
-  return typeof value === 'object' && value !== null && 'then' in value && typeof value.then === 'function'
+  return isRecord(value) && typeof value.then === 'function'
 }
 
 /** `then` that stays synchronous where it can. Local stores answer at once, and a promise costs more than they do. */
