@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { getOwn, once } from '../base/index.js'
 import { MIME } from './mime.js'
 
-const STANDARD_MIME_TYPES = {
+export const DEFAULT_MIME_TYPES = {
   'vat:schema': 'application/schema+json',
   'vat:prompt/system': MIME.markdown,
   'vat:prompt/user': MIME.markdown,
@@ -26,11 +26,7 @@ const STANDARD_MIME_TYPES = {
 } as const
 
 /** What a resource is for: one of the twenty standard purposes, or your own as `namespace:name`. */
-export type VATResourceType = keyof typeof STANDARD_MIME_TYPES | (`${string}:${string}` & {})
-
-/** Has no entry for a resource type of your own. */
-export const DEFAULT_MIME_TYPES: typeof STANDARD_MIME_TYPES & Readonly<Record<`${string}:${string}`, string>> =
-  STANDARD_MIME_TYPES
+export type VATResourceType = keyof typeof DEFAULT_MIME_TYPES | (`${string}:${string}` & {})
 
 export interface ResourceMetadata {
   title?: string
