@@ -9,6 +9,7 @@ import { newRunId } from './run/run-id.js'
 import { Secrets } from './run/secrets.js'
 import { type DriveOptions, type RunOptions, Session, type SessionState } from './run/session.js'
 import { assertSameSignature, signatureOf } from './run/signature.js'
+import { SingleCall } from './run/single-call.js'
 import { totalOf } from './run/usage.js'
 import { type RunHeader, type RunStore, STORE_FORMAT_VERSION } from './storage/store.js'
 import { Intake } from './values/intake.js'
@@ -18,7 +19,7 @@ import { ValueTable } from './values/value-table.js'
 /** Starts and resumes runs, on whatever store it is given. */
 export class Engine {
   readonly planner: Planner
-  readonly #shared: Pick<Environment, 'cache' | 'resourceOf'>
+  readonly #shared: Pick<Environment, 'cache' | 'resourceOf'> & { catalog: Catalog }
   readonly #live = new Map<string, { session: Session; result: Promise<RunResult> }>()
 
   constructor(
@@ -27,12 +28,18 @@ export class Engine {
     readonly resourceOf: Environment['resourceOf'],
   ) {
     this.planner = new Planner(catalog)
-    this.#shared = { cache: store.cache, resourceOf }
+    this.#shared = { catalog, cache: store.cache, resourceOf }
   }
 
   /** Throws, and leaves no run behind, where the pipeline does not pass its check or an input or option is not valid. */
   async start(id: string, given: Readonly<Record<string, unknown>>, options: RunOptions): Promise<RunResult> {
     return await this.#drive(await this.begin(id, given, options), options)
+  }
+
+  /** For an agent, and not a pipeline. Throws where it does not pass its check. */
+  singleCall(id: string, { params, notices = [] }: Pick<RunOptions, 'params' | 'notices'>): SingleCall {
+    const plan = this.runnablePlan(id, params)
+    return new SingleCall(plan, this.#shared, [...ignoredParamsOf(plan), ...notices])
   }
 
   /** Checks a run and records its inputs, in `store`. Nothing is run yet. */
@@ -63,8 +70,11 @@ export class Engine {
       }
       log.append(header)
       const values = new ValueTable(this.catalog, log.content)
-      const ignoredParams = plan.diagnostics.filter(({ code }) => code === 'step/unknown-param')
-      const notices: Diagnostic[] = [...ignoredParams, ...misspeltOptionsIn(options), ...(options.notices ?? [])]
+      const notices: Diagnostic[] = [
+        ...ignoredParamsOf(plan),
+        ...misspeltOptionsIn(options),
+        ...(options.notices ?? []),
+      ]
       const intake = new Intake(values, (notice) => notices.push(notice), secrets)
       const inputs = await intake.take(plan, given)
       log.append({ kind: 'inputs', inputs, values: intake.records, notices: [...notices] })
@@ -180,3 +190,6 @@ export class Engine {
     throw SlotwiseError.fromDiagnostics('pipeline/broken', `${id} does not pass its check, so nothing was run.`, errors)
   }
 }
+
+const ignoredParamsOf = ({ diagnostics }: Plan): Diagnostic[] =>
+  diagnostics.filter(({ code }) => code === 'step/unknown-param')

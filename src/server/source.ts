@@ -2,11 +2,13 @@ import { basename, join, resolve } from 'node:path'
 import { READY_MADE_AGENTS } from '../agents/index.js'
 import type { AgentDefinition, TypeDefinition } from '../authoring/define/index.js'
 import { once } from '../base/index.js'
+import type { SingleCall } from '../orchestration/http/index.js'
 import {
   FilesystemOrchestrator,
   InMemoryOrchestrator,
   type Orchestrator,
   type RunArchive,
+  type RunOptions,
   STATE_DIR,
 } from '../orchestration/index.js'
 import { TemporalOrchestrator } from '../orchestration/temporal/index.js'
@@ -22,10 +24,10 @@ export interface Definitions {
   dir?: string
 }
 
-/** Runs that only their caller ever hears of, so that not even a failed one is kept. */
+/** For calls that only their caller ever hears of, so that not even a failed one is kept. */
 class TransientOrchestrator extends InMemoryOrchestrator {
-  forget(runId: string): void {
-    this.engine.store.open(runId).discard()
+  call(agentId: string, options: Pick<RunOptions, 'params' | 'notices'>): SingleCall {
+    return this.engine.singleCall(agentId, options)
   }
 }
 

@@ -72,6 +72,10 @@ export class Cancellation {
     return this.#controller.signal
   }
 
+  get isAborted(): boolean {
+    return this.#reason !== undefined
+  }
+
   abort(reason: Error): void {
     this.#reason ??= reason
     this.#controller?.abort(reason)

@@ -2,6 +2,7 @@ import { type Diagnostic, type Json, SlotwiseError } from '../../base/index.js'
 import { holds, type Plan, type PlannedSlot } from '../../pipeline/index.js'
 import { scoreOf, shortfallOf } from '../../runtime/index.js'
 import type { Pointers, Request, RequestOf, ValueIds } from '../scheduler/index.js'
+import { type Awaitable, attempt } from '../values/awaitable.js'
 import { contentOf, type Held, hold, materialize } from '../values/held.js'
 import type { ValueRecord } from '../values/record.js'
 import type { Report } from '../values/value-table.js'
@@ -15,22 +16,23 @@ import { deliverAll } from './inputs.js'
 export type Work = Exclude<Request, { kind: 'sleep' | 'ask' }>
 
 /** Does one piece of the scheduler's work, the same on every backend. Throws only where the store fails. */
-export async function perform(environment: Environment, work: Work, cancellation: Cancellation): Promise<Performed> {
+export function perform(environment: Environment, work: Work, cancellation: Cancellation): Awaitable<Performed> {
   let notices: Diagnostic[] | undefined
   const report: Report = (notice) => {
     notices ??= []
     notices.push(notice)
   }
-  let performed: Performed
-  try {
-    performed = await dispatch(environment, work, cancellation, report)
-  } catch (thrown) {
-    performed = failed(thrown, work.key.replace(/:\w+$/, ''), false)
+  const finish = (performed: Performed): Performed => {
+    const { reply } = performed
+    if (reply.kind === 'failed') reply.failure.message = environment.secrets.redactText(reply.failure.message)
+    if (notices) performed.notices = notices
+    return performed
   }
-  const { reply } = performed
-  if (reply.kind === 'failed') reply.failure.message = environment.secrets.redactText(reply.failure.message)
-  if (notices) performed.notices = notices
-  return performed
+  return attempt(
+    () => dispatch(environment, work, cancellation, report),
+    finish,
+    (thrown) => finish(failed(thrown, work.key.replace(/:\w+$/, ''), false)),
+  )
 }
 
 function dispatch(
@@ -38,7 +40,7 @@ function dispatch(
   work: Work,
   cancellation: Cancellation,
   report: Report,
-): Performed | Promise<Performed> {
+): Awaitable<Performed> {
   switch (work.kind) {
     case 'call':
       return performCall(environment, work, cancellation, report)

@@ -13,6 +13,7 @@ import {
   type ValueIds,
 } from '../scheduler/index.js'
 import type { RunLog } from '../storage/store.js'
+import { attempt } from '../values/awaitable.js'
 import type { RunEventBody } from './events.js'
 import { Pacer } from './pacer.js'
 import { findQuestion } from './questions.js'
@@ -146,13 +147,14 @@ export class Driver {
   }
 
   #start(job: Job): void {
-    if (!this.#isWanted(job)) return
-    perform(this.#options.environment, job.request, job).then(
+    if (!this.#isWanted(job)) return void this.#pacer.ended()
+    attempt(
+      () => perform(this.#options.environment, job.request, job),
       (performed) => {
         if (this.#isWanted(job)) this.#settle(job.request, performed)
         this.#pacer.ended()
       },
-      (thrown) => this.#isWanted(job) && this.#crash(thrown),
+      (thrown) => void (this.#isWanted(job) && this.#crash(thrown)),
     )
   }
 

@@ -5,7 +5,7 @@ import type { CacheEntry, ContentStore, JournalEntry, ResultCache, RunLog, RunSt
 
 const KEPT_STOPPED_RUNS = 100
 
-class MemoryContent implements ContentStore {
+export class MemoryContent implements ContentStore {
   readonly #contents: Content[] = []
   #keys: Map<string, string> | undefined
 

@@ -15,7 +15,7 @@ import { contentKindOf, MIME, mimeTypeOfFile } from '../../schema/index.js'
 import type { Secrets } from '../run/secrets.js'
 import type { ValueIds } from '../scheduler/index.js'
 import { isAgentData } from './agent-data.js'
-import { type Awaitable, after, isPending } from './awaitable.js'
+import { type Awaitable, after, eachInTurn, isPending } from './awaitable.js'
 import { admitContent, checksumIfStored, measureList, withoutSchema } from './content.js'
 import { Delivery } from './deliver.js'
 import { importHistory } from './import-history.js'
@@ -35,26 +35,29 @@ export class Intake {
     private readonly secrets: Pick<Secrets, 'refuseIn'>,
   ) {}
 
-  async take(plan: Plan, given: Readonly<Record<string, unknown>>): Promise<ValueIds> {
+  take(plan: Plan, given: Readonly<Record<string, unknown>>): Awaitable<ValueIds> {
     const unknown = Object.keys(given).find((name) => !plan.inputs.has(name))
     if (unknown !== undefined) {
       const hint = suggestFrom(unknown, plan.inputs.keys(), 'inputs')
       throw new SlotwiseError('usage/unknown-input', `${plan.id} has no input "${unknown}".`, { hint })
     }
     const ids: ValueIds = {}
-    for (const { name, required, acceptor } of plan.inputs.values()) {
+    const taken = eachInTurn(plan.inputs.values(), ({ name, required, acceptor: { types } }) => {
       const value = getOwn(given, name)
-      if (value !== undefined) {
-        const record = this.#readAny(value, acceptor.types, `inputs.${name}`, () => collectsFailures(plan, name))
-        ids[name] = (isPending(record) ? await record : record).id
-      } else if (required) {
+      if (value === undefined && required)
         throw new SlotwiseError(
           'usage/missing-input',
-          `${plan.id} needs the input "${name}" (${describeTypes(acceptor.types)}).`,
+          `${plan.id} needs the input "${name}" (${describeTypes(types)}).`,
         )
-      }
-    }
-    return ids
+      if (value === undefined) return
+      return after(
+        this.#readAny(value, types, `inputs.${name}`, () => collectsFailures(plan, name)),
+        ({ id }) => {
+          ids[name] = id
+        },
+      )
+    })
+    return after(taken, () => ids)
   }
 
   async #read(

@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net'
 import { type Invocation, InvocationResultSchema, InvocationSchema } from '../../agents/index.js'
 import { type Diagnostic, isJsonObject, SlotwiseError, warningDiagnostic } from '../../base/index.js'
-import { valuesOf } from '../../orchestration/http/index.js'
+import { after, type CallOutcome, type SingleCall, valuesOf } from '../../orchestration/http/index.js'
 import type { RunOptions, RunResult } from '../../orchestration/index.js'
 import { type Exchange, type JsonBody, jsonOf, readBody, sendJsonText, shaped } from '../http/exchange.js'
 import { HttpProblem } from '../http/problem.js'
@@ -37,8 +37,9 @@ async function invoke(exchange: Exchange, callable: Callable, body: JsonBody): P
   const { inputs, types, params }: Invocation = shaped(InvocationSchema, body.value)
   const given = decodeInputs(callable, inputs, types)
   const options = { params, notices: noticesOf(body) }
-  const result = await (callable.kind === 'agent' ? runTransient : runStored)(exchange, callable.id, given, options)
-  if (result.status === 'completed') return JSON.stringify(await invocationResultOf(result, valuesOf(result)))
+  const result = await (callable.kind === 'agent' ? callAgent : runStored)(exchange, callable.id, given, options)
+  if (result.status === 'completed')
+    return after(invocationResultOf(result, 'values' in result ? result.values : valuesOf(result)), JSON.stringify)
 
   const { runId, status, error } = result
   if (status === 'cancelled' && exchange.env.service.capacity.isDraining)
@@ -60,38 +61,38 @@ function noticesOf({ value, warnings }: JsonBody): readonly Diagnostic[] {
   ]
 }
 
-const controllers = new WeakMap<Socket, AbortController>()
+const callsBySocket = new WeakMap<Socket, Set<SingleCall>>()
 
-/** One for all the calls of a connection, since making one costs as much as a trivial agent does. */
-function controllerOf(socket: Socket): AbortController {
-  const known = controllers.get(socket)
+/** One listener for all the calls of a connection. */
+function callsOf(socket: Socket): Set<SingleCall> {
+  const known = callsBySocket.get(socket)
   if (known) return known
-  const controller = new AbortController()
-  controllers.set(socket, controller)
-  if (socket.destroyed) controller.abort()
-  else socket.once('close', () => controller.abort())
-  return controller
+  const calls = new Set<SingleCall>()
+  callsBySocket.set(socket, calls)
+  socket.once('close', () => {
+    for (const call of calls) call.cancel()
+  })
+  return calls
 }
 
 /** The caller keeps the record of this call, and tries again if it is lost, so nothing is stored here. */
-async function runTransient(
+async function callAgent(
   { env: { service, incoming, traceparent } }: Exchange,
   id: string,
   inputs: Record<string, unknown>,
-  { params, notices }: RunOptions,
-): Promise<RunResult> {
+  options: RunOptions,
+): Promise<CallOutcome> {
   const { capacity, source } = service
   capacity.assertRoom()
-  const controller = controllerOf(incoming.socket)
-  const stop = (): void => controller.abort()
-  capacity.enter(stop)
+  const call = source.transient.call(id, options)
+  const calls = callsOf(incoming.socket).add(call)
+  if (incoming.socket.destroyed) call.cancel()
+  capacity.enter(call.cancel)
   try {
-    const options = { params, notices, signal: controller.signal }
-    const result = await withinTrace(traceparent, () => source.transient.run(id, inputs, options))
-    if (result.status !== 'completed') source.transient.forget(result.runId)
-    return result
+    return await withinTrace(traceparent, () => call.run(inputs))
   } finally {
-    capacity.leave(stop)
+    calls.delete(call)
+    capacity.leave(call.cancel)
   }
 }
 

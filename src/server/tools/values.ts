@@ -1,7 +1,14 @@
 // Between a run's values and plain JSON keyed by slot name, as every protocol here carries them.
 import { decodeValue, type ValueType } from '../../agents/index.js'
 import { getOwn, type JsonObject, SlotwiseError, setOwn } from '../../base/index.js'
-import { fromJson, plainValueOf, type ValueTable } from '../../orchestration/http/index.js'
+import {
+  type Awaitable,
+  after,
+  eachInTurn,
+  fromJson,
+  plainValueOf,
+  type ValueTable,
+} from '../../orchestration/http/index.js'
 import { file, type RunResult, type ValueRecord } from '../../orchestration/index.js'
 import { type Catalog, Contract } from '../../pipeline/index.js'
 import { contentKindOf, MIME, normalizeMimeType } from '../../schema/index.js'
@@ -64,24 +71,29 @@ function asFile(content: unknown, name: string, mimeType: string): unknown {
   return content instanceof Uint8Array ? file(content, { name, mimeType }) : content
 }
 
-export function outputRecordsOf(
-  values: ValueTable,
-  outputs: Readonly<Record<string, { provenanceRef?: string } | undefined>>,
-): [name: string, record: ValueRecord][] {
-  return Object.entries(outputs).map(([name, output]) => [name, values.get(output?.provenanceRef ?? '')])
+/** Each by its id, or as a result holds it. */
+export type Outputs = Readonly<Record<string, string | { provenanceRef?: string } | undefined>>
+
+export function outputRecordsOf(values: ValueTable, outputs: Outputs): [name: string, record: ValueRecord][] {
+  return Object.entries(outputs).map(([name, output]) => [
+    name,
+    values.get(typeof output === 'string' ? output : (output?.provenanceRef ?? '')),
+  ])
 }
 
-export async function plainOutputsOf(values: ValueTable, records: [string, ValueRecord][]): Promise<JsonObject> {
+export function plainOutputsOf(values: ValueTable, records: [string, ValueRecord][]): Awaitable<JsonObject> {
   const outputs: JsonObject = {}
-  for (const [name, record] of records) outputs[name] = await plainValueOf(values, record)
-  return outputs
+  const read = eachInTurn(records.values(), ([name, record]) =>
+    after(plainValueOf(values, record), (value) => setOwn(outputs, name, value)),
+  )
+  return after(read, () => outputs)
 }
 
 /** Why a run gave no outputs, for a caller that expected them. */
 export function errorOfRun(
-  run: Pick<RunResult, 'runId' | 'pipeline' | 'error' | 'waiting' | 'cause'> & { status: string },
+  run: Pick<RunResult, 'runId' | 'pipeline' | 'error' | 'cause'> & { status: string; waiting?: RunResult['waiting'] },
 ): SlotwiseError {
-  const { runId, pipeline, status, error, waiting, cause } = run
+  const { runId, pipeline, status, error, waiting = [], cause } = run
   if (error) {
     const { code, step, message, hint, path } = error
     return new SlotwiseError(code, step === pipeline ? message : `${step} failed: ${message}`, { hint, path, cause })
