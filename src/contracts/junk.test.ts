@@ -1,13 +1,13 @@
 // Every reader meets a value of the wrong kind in every place. It may refuse it, but only with an error of ours.
 import { expect, test } from 'vitest'
-import { parseJson, SlotwiseError } from '../base/index.js'
+import { SlotwiseError } from '../base/index.js'
 import { checkPact, compareSpecs, lintSpec, sliceOf } from './index.js'
 import { routesOf } from './mock/routes.js'
 import { withGenerated } from './pact/generators.js'
 import { matchReply } from './pact/match-reply.js'
 import { replyFrom, requestFrom } from './pact/messages.js'
 import { pactText, rule } from './pact/pact.fixture.js'
-import { pactFrom } from './pact/read.js'
+import { parsePact } from './pact/read.js'
 import { specOf } from './specs/in-memory.fixture.js'
 import { api, json, PETS, record } from './traffic/traffic.fixture.js'
 
@@ -116,7 +116,7 @@ test('a pact', async () => {
   ]
   const spec = await specOf({ 'a.json': PETS })
   const use = async (document) => {
-    const pact = pactFrom(parseJson(JSON.stringify(document)), 'pact.json')
+    const pact = parsePact(JSON.stringify(document), 'pact.json')
     await checkPact(spec, pact)
     for (const { request, response } of pact.interactions) {
       requestFrom(withGenerated(request, { state: {}, now: new Date(), onUnused() {} }))

@@ -1,20 +1,12 @@
 // Fetches a provider's pacts from a Pact Broker. Nothing is published to it.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
-import {
-  decodeText,
-  type JsonObject,
-  type ParsedDocument,
-  parseJson,
-  preview,
-  SlotwiseError,
-  valueAt,
-} from '../../base/index.js'
+import { decodeText, type JsonObject, preview, SlotwiseError, valueAt } from '../../base/index.js'
 import { basicCredentials, Client, parseAddress } from '../traffic/client.js'
 import { type HttpReply, type HttpRequest, isSuccess, NO_BODY, percentEncoded } from '../traffic/message.js'
 import { jsonOrText } from '../traffic/parameters.js'
 import type { Pact } from './model.js'
-import { pactFrom } from './read.js'
+import { parsePact } from './read.js'
 
 export interface BrokerSettings {
   url: string
@@ -63,7 +55,7 @@ export function brokerFromEnvironment(env: NodeJS.ProcessEnv = process.env): Bro
 export async function fetchPacts(settings: BrokerSettings, provider: string): Promise<Pact[]> {
   const broker = new Broker(settings)
   const pacts: Pact[] = []
-  for (const href of await broker.list(provider)) pacts.push(pactFrom(await broker.document(href), broker.nameOf(href)))
+  for (const href of await broker.list(provider)) pacts.push(await broker.pact(href))
   return pacts
 }
 
@@ -81,7 +73,7 @@ class Broker {
     else if (username) this.#headers.set('authorization', basicCredentials(`${username}:${password}`))
   }
 
-  nameOf(href: string): string {
+  #nameOf(href: string): string {
     return this.#root.origin + new URL(href, this.#root).pathname.replace(/\/metadata\/.*/, '')
   }
 
@@ -109,10 +101,10 @@ class Broker {
     return (listed?.['pb:pacts'] ?? listed?.pacts ?? []).map(({ href }) => href)
   }
 
-  async document(href: string): Promise<ParsedDocument> {
-    const [body, file] = [await this.#fetch(href), this.nameOf(href)]
+  async pact(href: string): Promise<Pact> {
+    const [body, file] = [await this.#fetch(href), this.#nameOf(href)]
     if (!body) throw this.#error(`lists ${file}, but does not have it`)
-    return parseJson(decodeText(body, file).text, { file })
+    return parsePact(decodeText(body, file).text, file)
   }
 
   async #read<T>(schema: z.ZodType<T>, href: string, query?: JsonObject): Promise<T | undefined> {

@@ -91,7 +91,7 @@ export function withGenerated<Part extends PactPart & { path?: string; query?: P
   context: GeneratorContext,
 ): Part {
   const headers = new Map(part.headers)
-  const body = part.body && 'json' in part.body ? { json: part.body.json } : undefined
+  const body = part.body && 'json' in part.body ? { ...part.body } : undefined
   const result = { ...part, headers, body: body ?? part.body }
   for (const { category, key, generator } of part.generators) {
     const make = (example: Json): Json => {

@@ -12,22 +12,24 @@ import {
 import type { Fault } from '../traffic/message.js'
 import { toText } from '../traffic/values.js'
 import { EQUALITY, kindOf, type Miss, missesOf } from './matchers.js'
+import { below, type Spellings, spelled } from './numbers.js'
 import { ANY } from './paths.js'
-import { type ChosenRules, type Matcher, RuleSet, readRuleList } from './rules.js'
+import { type ChosenRules, type Matcher, type RuleList, RuleSet, readRuleList } from './rules.js'
 
 export interface Notation {
   isText?: boolean
-  isWrittenAsDecimal?(path: readonly PathSegment[]): boolean
+  expected?: Spellings | undefined
+  actual?: Spellings | undefined
 }
 
 type Path = readonly PathSegment[]
 
 const MAX_FAULTS = 100
-const COLLECTION_MATCHERS = new Set(['values', 'eachKey', 'eachValue', 'arrayContains'])
 
-export function faultOf(miss: Miss, subject: string, actual: Json, place: string[]): Fault {
+export function faultOf(miss: Miss, subject: string, actual: Json, place: string[], spellings?: Spellings): Fault {
   if ('unknown' in miss) return { kind: 'unchecked', message: `${subject} was not checked: ${miss.unknown}.`, place }
-  return { kind: 'body', message: `${subject} must ${miss.wanted}, but is ${preview(actual, 60)}.`, place }
+  const found = typeof actual === 'number' ? spelled(actual, spellings) : preview(actual, 60)
+  return { kind: 'body', message: `${subject} must ${miss.wanted}, but is ${found}.`, place }
 }
 
 export function matchValue(expected: Json, actual: Json, rules: RuleSet, notation: Notation = {}): Fault[] {
@@ -50,14 +52,14 @@ class BodyMatcher {
       const mayBeNull = actual === null && chosen?.isEither && chosen.matchers.some(({ match }) => match === 'null')
       if (!mayBeNull) this.#miss({ wanted: `be ${kindOf(expected)}` }, actual, path)
     } else {
-      const isWrittenAsDecimal = (): boolean => this.notation.isWrittenAsDecimal?.(path) === true
-      const subject = { expected, actual, isText: this.notation.isText, isWrittenAsDecimal }
-      for (const miss of missesOf(chosen ?? EQUALITY, subject)) this.#miss(miss, actual, path)
+      const spellings = { expected: below(this.notation.expected, path), actual: below(this.notation.actual, path) }
+      const subject = { expected, actual, isText: this.notation.isText, spellings }
+      for (const miss of missesOf(forSingleValue(chosen), subject)) this.#miss(miss, actual, path)
     }
   }
 
   #miss(miss: Miss, actual: Json, path: Path): void {
-    this.faults.push(faultOf(miss, subjectAt(path), actual, placeOf(path)))
+    this.faults.push(faultOf(miss, subjectAt(path), actual, placeOf(path), below(this.notation.actual, path)))
   }
 
   #report(path: Path, problem: string): void {
@@ -99,13 +101,16 @@ class BodyMatcher {
     const written = Array.isArray(variants) ? variants.filter(isJsonObject) : []
     const wanted = written.length > 0 ? written : expected.map((_, index): JsonObject => ({ index }))
     for (const { index, rules } of wanted) {
-      const model = expected[Number(toText(index ?? 0))] ?? null
+      const position = Number(toText(index ?? 0))
+      const model = expected[position] ?? null
       const own = RuleSet.read(isJsonObject(rules) ? (rules.body ?? rules) : undefined)
-      const attempts = actual.map((item, at) => {
-        const isWrittenAsDecimal = (rest: Path): boolean =>
-          this.notation.isWrittenAsDecimal?.([...path, at, ...rest]) === true
-        return matchValue(model, item, own, { ...this.notation, isWrittenAsDecimal })
-      })
+      const attempts = actual.map((item, at) =>
+        matchValue(model, item, own, {
+          ...this.notation,
+          expected: below(this.notation.expected, [...path, position]),
+          actual: below(this.notation.actual, [...path, at]),
+        }),
+      )
       if (attempts.some((faults) => faults.length === 0)) continue
       const undecided = attempts.find((faults) => faults.every(({ kind }) => kind === 'unchecked'))
       if (undecided) this.faults.push(...undecided)
@@ -115,7 +120,9 @@ class BodyMatcher {
 
   #record(expected: JsonObject, actual: JsonObject, path: Path, rules: RuleSet, chosen: ChosenRules | undefined): void {
     const own = this.#own(expected, actual, path, chosen)
-    if (!own.some(({ match }) => COLLECTION_MATCHERS.has(match))) {
+    const isAboutValues = own.some(({ match }) => match === 'values' || match === 'eachValue')
+    const keyRules = own.filter(({ match }) => match === 'eachKey').map((matcher) => readRuleList(matcher.rules))
+    if (!isAboutValues && keyRules.length === 0) {
       for (const [name, model] of Object.entries(expected)) {
         const member = getOwn(actual, name)
         if (member === undefined) this.#report([...path, name], 'is missing')
@@ -124,8 +131,7 @@ class BodyMatcher {
       return
     }
     const inner = withEachValue(rules, own, path)
-    const [first] = Object.values(expected)
-    const keyRules = own.filter(({ match }) => match === 'eachKey').map((matcher) => readRuleList(matcher.rules))
+    const [first] = isAboutValues ? Object.values(expected) : []
     for (const [name, member] of Object.entries(actual)) {
       for (const miss of keyRules.flatMap((list) => missesOf(list, { expected: name, actual: name, isText: true })))
         this.faults.push(faultOf(miss, `A key of ${subjectAt(path).replace('T', 't')}`, name, placeOf(path)))
@@ -133,6 +139,12 @@ class BodyMatcher {
       if (model !== undefined) this.visit(model, member, [...path, name], inner)
     }
   }
+}
+
+/** `values` frees the keys of a map, and asks of its values what would be asked without it. */
+function forSingleValue(chosen: ChosenRules | undefined): RuleList {
+  const matchers = chosen?.matchers.filter(({ match }) => match !== 'values') ?? []
+  return chosen && matchers.length > 0 ? { ...chosen, matchers } : EQUALITY
 }
 
 function withEachValue(rules: RuleSet, matchers: readonly Matcher[], path: Path): RuleSet {

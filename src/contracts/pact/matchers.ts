@@ -2,6 +2,7 @@
 import { canonicalJson, isJsonObject, type Json, preview } from '../../base/index.js'
 import { toText } from '../traffic/values.js'
 import { DEFAULT_PATTERNS, datePattern } from './dates.js'
+import { type Spellings, spelled } from './numbers.js'
 import { regexSchema } from './regex.js'
 import type { Matcher, RuleList } from './rules.js'
 
@@ -10,13 +11,14 @@ export interface Subject {
   actual: Json
   /** In a header, a form or XML, a number is text. */
   isText?: boolean | undefined
-  /** Whether a number was written with a point or an exponent, as `1.0` is. */
-  isWrittenAsDecimal?(): boolean
+  /** The two numbers as they were written. */
+  spellings?: { expected?: Spellings | undefined; actual?: Spellings | undefined }
 }
 
 /** What the value must be and is not, as in "be an integer"; or why that cannot be told. */
 export type Miss = { wanted: string } | { unknown: string }
 
+const INTEGER = /^-?\d+$/
 const SEMVER =
   /^(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)(-[\dA-Za-z-]+(\.[\dA-Za-z-]+)*)?(\+[\dA-Za-z-]+(\.[\dA-Za-z-]+)*)?$/
 const STATUS_CLASSES = new Map<string, [least: number, most: number]>([
@@ -41,54 +43,56 @@ export const EQUALITY: RuleList = { matchers: [{ match: 'equality' }], isEither:
 
 /** `min` and `max`, and the matchers of a collection's members, are the business of whoever walks it. */
 function missOf(matcher: Matcher, subject: Subject): Miss | undefined {
-  const { expected, actual, isText } = subject
-  const text = toText(actual)
-  const isNumber = isText ? /^-?\d+(\.\d+)?([eE][-+]?\d+)?$/.test(text) : typeof actual === 'number'
-  const isDecimal = (): boolean => /[.]/.test(text) || subject.isWrittenAsDecimal?.() === true
+  const { expected, actual, isText, spellings } = subject
+  if (matcher.match === 'equality') return missOfEquality(subject)
+  const text = (): string => (typeof actual === 'number' ? spelled(actual, spellings?.actual) : toText(actual))
+  const isNumber = isText ? /^-?\d+(\.\d+)?([eE][-+]?\d+)?$/.test(text()) : typeof actual === 'number'
   switch (matcher.match) {
-    case 'equality':
-      return unless(canonicalJson(expected) === canonicalJson(actual), `be ${preview(expected, 60)}`)
-    case 'type':
-    case 'min':
-    case 'max':
-    case 'values':
     case 'eachKey':
+      return undefined
+    case 'type':
     case 'eachValue':
     case 'arrayContains':
       return unless(kindOf(expected) === kindOf(actual), `be ${kindOf(expected)}`)
     case 'regex': {
       const schema = regexSchema(String(matcher.regex))
       if (!schema) return { unknown: `the pattern ${matcher.regex} cannot be read` }
-      return unless(schema.validate(text).length === 0, `match ${matcher.regex}`)
+      return unless(schema.validate(text()).length === 0, `match ${matcher.regex}`)
     }
     case 'include':
-      return unless(text.includes(toText(matcher.value ?? '')), `include ${preview(matcher.value)}`)
+      return unless(text().includes(toText(matcher.value ?? '')), `include ${preview(matcher.value)}`)
     case 'integer':
-      return unless(isNumber && !isDecimal(), 'be an integer')
+      return unless(isNumber && INTEGER.test(text()), 'be an integer')
     case 'decimal':
-    case 'real':
-      return unless(isNumber && isDecimal(), 'be a decimal number')
+      return unless(isNumber && !INTEGER.test(text()), 'be a decimal number')
     case 'number':
       return unless(isNumber, 'be a number')
     case 'boolean':
-      return unless(text === 'true' || text === 'false', 'be a boolean')
+      return unless(['true', 'false'].includes(text()), 'be a boolean')
     case 'null':
       return unless(actual === null, 'be null')
     case 'notEmpty':
-    case 'not-empty':
-      return unless(actual !== null && !['', '[]', '{}'].includes(text), 'not be empty')
+      return unless(typeof actual === 'object' ? Object.keys(actual ?? {}).length > 0 : actual !== '', 'not be empty')
     case 'semver':
-      return unless(typeof actual === 'string' && SEMVER.test(text), 'be a semantic version')
+      return unless(typeof actual === 'string' && SEMVER.test(actual), 'be a semantic version')
     case 'date':
     case 'time':
     case 'datetime':
     case 'timestamp':
-      return missOfDate(matcher, text)
+      return missOfDate(matcher, text())
     case 'statusCode':
-      return missOfStatus(matcher.status ?? 'success', Number(text))
+      return missOfStatus(matcher.status ?? 'success', Number(actual))
     default:
       return { unknown: `the matcher "${matcher.match}" is not supported here` }
   }
+}
+
+/** Integers that are too long for a number differ by their digits. */
+function missOfEquality({ expected, actual, spellings }: Subject): Miss | undefined {
+  if (typeof actual !== 'number' || actual !== expected || Math.abs(actual) <= Number.MAX_SAFE_INTEGER)
+    return unless(canonicalJson(expected) === canonicalJson(actual), `be ${preview(expected, 60)}`)
+  const [wanted, found] = [spelled(actual, spellings?.expected), spelled(actual, spellings?.actual)]
+  return unless(wanted === found || !INTEGER.test(wanted) || !INTEGER.test(found), `be ${wanted}`)
 }
 
 function missOfDate(matcher: Matcher, text: string): Miss | undefined {

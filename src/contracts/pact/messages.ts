@@ -2,9 +2,10 @@
 import { type HttpMessage, type HttpReply, type HttpRequest, NO_BODY, percentEncoded } from '../traffic/message.js'
 import { queryOf } from '../traffic/parameters.js'
 import type { PactPart, PactRequest, PactResponse } from './model.js'
+import { jsonAsWritten } from './numbers.js'
 
 function messageFrom({ headers, body, mediaType }: PactPart): HttpMessage {
-  const bytes = !body ? NO_BODY : 'json' in body ? Buffer.from(JSON.stringify(body.json)) : body.bytes
+  const bytes = !body ? NO_BODY : 'json' in body ? Buffer.from(jsonAsWritten(body.json, body.spellings)) : body.bytes
   const implied: [string, string][] = bytes.length > 0 ? [['content-type', mediaType ?? 'text/plain']] : []
   return { headers: new Map([...implied, ...headers]), body: bytes }
 }

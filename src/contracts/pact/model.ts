@@ -3,6 +3,7 @@ import type { Diagnostic, Json, JsonObject, Locator, SourceLocation } from '../.
 import type { HeaderMap } from '../traffic/message.js'
 import type { Pair } from '../traffic/parameters.js'
 import type { Generator } from './generators.js'
+import type { Spellings } from './numbers.js'
 import type { RuleList, RuleSet } from './rules.js'
 
 export interface Pact {
@@ -32,7 +33,7 @@ export interface Interaction {
   locate: Locator
 }
 
-export type PactBody = { json: Json } | { bytes: Buffer }
+export type PactBody = { json: Json; spellings?: Spellings | undefined } | { bytes: Buffer }
 
 export interface PactPart {
   headers: HeaderMap

@@ -1,5 +1,5 @@
-import { formatJson, parseJson } from '../../base/index.js'
-import { pactFrom } from './read.js'
+import { formatJson } from '../../base/index.js'
+import { parsePact } from './read.js'
 
 export const pactText = (interactions, version = '3.0.0') =>
   formatJson({
@@ -14,5 +14,5 @@ export const pactText = (interactions, version = '3.0.0') =>
     metadata: { pactSpecification: { version } },
   })
 
-export const pactOf = (...given) => pactFrom(parseJson(pactText(...given), { file: 'pact.json' }), 'pact.json')
+export const pactOf = (...given) => parsePact(pactText(...given), 'pact.json')
 export const rule = (match, rest = {}) => ({ matchers: [{ match, ...rest }] })

@@ -4,6 +4,7 @@ import { MOSS, messages, outcomes, PETS, pets, provider, specOf } from '../traff
 import { dateFrom } from './date-expressions.js'
 import { datePattern } from './dates.js'
 import { pactOf, pactText, rule } from './pact.fixture.js'
+import { parsePact } from './read.js'
 
 async function replayed(pact, answer, options = {}) {
   const { url, seen } = await provider(answer)
@@ -111,6 +112,116 @@ test.each([
     typed('text/xml', '<pets n="1"><pet>A</pet><pet>B</pet></pets>'),
     typed('text/xml', XML.body),
   ],
+  [
+    'XML that has no media type',
+    { body: XML.body },
+    typed('text/xml', '<pets n="1">\n<pet>Moss</pet></pets>'),
+    typed('text/xml', '<pets n="1"><pet>Fern</pet></pets>'),
+  ],
+  ['XML that is whole', XML, typed('text/xml', XML.body), typed('text/xml', '<pets n="1"><pet>Moss</pet>')],
+  [
+    'the text between elements',
+    XML,
+    typed('text/xml', XML.body),
+    typed('text/xml', XML.body.replace('<pet>', 'x<pet>')),
+  ],
+  [
+    'namespaces, whatever their prefixes',
+    {
+      ...XML,
+      body: '<p:pets xmlns:p="urn:pets" p:n="1" m="1"><p:pet/></p:pets>',
+      matchingRules: { body: { "$['p:pets']['@p:n']": rule('integer'), "$['urn:pets:pets']['@m']": rule('integer') } },
+    },
+    typed('text/xml', '<pets xmlns="urn:pets" xmlns:q="urn:pets" q:n="2" m="3"><pet/></pets>'),
+    typed('text/xml', '<p:pets xmlns:p="urn:pests" p:n="1" m="1"><p:pet/></p:pets>'),
+  ],
+  [
+    'names alone, where it expects no namespace',
+    XML,
+    typed('text/xml', '<pets xmlns="urn:pets" n="1"><pet>Moss</pet></pets>'),
+    typed('text/xml', '<pests xmlns="urn:pets" n="1"><pet>Moss</pet></pests>'),
+  ],
+  [
+    'the number of children of an element',
+    { ...XML, matchingRules: { body: { '$.pets': rule('type', { min: 2, max: 2 }) } } },
+    typed('text/xml', '<pets n="7"><pet>A</pet><pet>B</pet></pets>'),
+    typed('text/xml', '<pets n="7"><pet>A</pet><pet>B</pet><pet>C</pet></pets>'),
+  ],
+  [
+    'children that are all alike',
+    { ...XML, matchingRules: { body: { '$.pets': rule('type') } } },
+    typed('text/xml', '<pets n="7"><pet>A</pet><pet>B</pet></pets>'),
+    typed('text/xml', '<pets n="7"><pet>A</pet><pest>B</pest></pets>'),
+  ],
+  ['JSON text that has no media type', { body: '{"a":1}' }, { raw: '{ "b": 2, "a": 1 }' }, { raw: '{"a":2}' }],
+  [
+    'a string of digits',
+    { headers: { 'Content-Type': 'application/json' }, body: '12' },
+    { raw: '"12"' },
+    { raw: '12' },
+  ],
+  [
+    'each line of a header',
+    {
+      headers: { 'Set-Cookie': 'a=1' },
+      matchingRules: { header: { 'Set-Cookie': rule('regex', { regex: 'a=\\d(;[^=]*=[^=]*)?' }) } },
+    },
+    { headers: { 'set-cookie': ['a=2; Expires=Wed, 21 Oct 2026 07:28:00 GMT', 'a=3'] } },
+    { headers: { 'set-cookie': ['a=2', 'b=3'] } },
+  ],
+  [
+    'the whole of a header that is no list',
+    { headers: { 'X-Total': '1' }, matchingRules: { header: { 'X-Total': rule('integer') } } },
+    { headers: { 'x-total': '1000' } },
+    { headers: { 'x-total': '1,000' } },
+  ],
+  [
+    'each value of a header',
+    {
+      headers: { Allow: 'GET' },
+      matchingRules: { header: { Allow: rule('each-value', { rules: [{ regex: '[A-Z]+' }] }) } },
+    },
+    { headers: { allow: 'GET, PUT' } },
+    { headers: { allow: 'GET, put' } },
+  ],
+  [
+    'the parameters of an accepted type',
+    { headers: { Accept: 'text/csv;charset=utf-8' }, matchingRules: { header: { Accept: rule('equality') } } },
+    { headers: { accept: 'text/csv; header=present; charset=UTF-8' } },
+    { headers: { accept: 'text/csv' } },
+  ],
+  ['a tiny decimal', { body: 0.5, matchingRules: atRoot(rule('decimal')) }, { raw: '0.0000001' }, { raw: '1' }],
+  ['an integer', { body: 1, matchingRules: atRoot(rule('integer')) }, { raw: `1${'0'.repeat(22)}` }, { raw: '1e-7' }],
+  [
+    'the digits of a number',
+    { body: 0.25, matchingRules: atRoot(rule('regex', { regex: '\\d+\\.\\d\\d' })) },
+    { raw: '2.50' },
+    { raw: '2.5' },
+  ],
+  [
+    'text that is not empty',
+    { body: ['a'], matchingRules: atRoot(rule('notEmpty')) },
+    { body: ['[]'] },
+    { body: [''] },
+  ],
+  [
+    'a POSIX class',
+    { body: ['a'], matchingRules: atRoot(rule('regex', { regex: '[[:alpha:]_]+' })) },
+    { body: ['Zoë_x'] },
+    { body: ['a:'] },
+  ],
+  [
+    'values under any key',
+    { body: { k: 1 }, matchingRules: atRoot(rule('values')) },
+    { body: { x: 1 } },
+    { body: { x: 2 } },
+  ],
+  [
+    'keys alone',
+    { body: { k: 1 }, matchingRules: atRoot(rule('eachKey', { rules: [{ regex: '[a-z]' }] })) },
+    { body: { k: 'a', x: [] } },
+    { body: { K: 1 } },
+  ],
 ])('a reply is matched by %s', async (_, response, right, wrong) => {
   expect((await replayed(pactOf({ response }), () => right)).diagnostics).toEqual([])
   expect((await replayed(pactOf({ response }), () => wrong)).diagnostics).toMatchObject([
@@ -119,6 +230,27 @@ test.each([
 })
 
 describe('replaying', () => {
+  test.each([
+    ['3.0.0', (content) => content],
+    ['4.0', (content) => ({ content, encoded: false })],
+    ['4.0', (content) => ({ content: JSON.stringify(content), encoded: 'JSON' })],
+  ])('keeps every digit of a number, in version %s', async (version, wrap) => {
+    const body = wrap({ id: 111_111, sizes: [222_222] })
+    const withDigits = (text) => text.replaceAll('111111', '9007199254740993').replaceAll('222222', '1.0')
+    const pact = parsePact(withDigits(pactText({ request: { body }, response: { body } }, version)), 'pact.json')
+    const exact = '{"id":9007199254740993,"sizes":[1.0]}'
+    const { seen, diagnostics } = await replayed(pact, () => ({ raw: exact }))
+    expect([seen[0].body, diagnostics]).toEqual([exact, []])
+    expect(messages(await replayed(pact, () => ({ raw: exact.replace('993', '992') })))).toEqual([
+      expect.stringContaining('/id must be 9007199254740993, but is 9007199254740992'),
+    ])
+  })
+
+  test('takes a wrapper without content as saying nothing of the body', async () => {
+    const pact = pactOf({ response: { body: { contentType: 'application/json', encoded: false } } }, '4.0')
+    expect((await replayed(pact, pets)).diagnostics).toEqual([])
+  })
+
   test('sets states up and tears them down, and generates values', async () => {
     const request = {
       path: '/pets/1',

@@ -1,9 +1,9 @@
 import {
   type Diagnostic,
+  formatLocation,
   isJsonObject,
   type Json,
   type Locator,
-  type ParsedDocument,
   parseJson,
   parseShape,
   readText,
@@ -11,17 +11,16 @@ import {
   valueAt,
   warningDiagnostic,
 } from '../../base/index.js'
-import { bareMediaType, isJsonMediaType } from '../specs/index.js'
-import { jsonOrText, type Pair } from '../traffic/parameters.js'
-import { toText } from '../traffic/values.js'
+import type { Pair } from '../traffic/parameters.js'
 import { type InteractionData, InteractionSchema, PactSchema, type PartData } from './format.js'
-import type { Interaction, Pact, PactBody, PactPart } from './model.js'
+import type { Interaction, Pact, PactPart } from './model.js'
+import { below, oddNumbersIn, type Spellings, spellingsIn } from './numbers.js'
 import { parsePath } from './paths.js'
+import { readPactBody, type WrittenBody } from './read-body.js'
 import { type RuleList, RuleSet, readRuleList } from './rules.js'
 import { settingsOf } from './settings.js'
 
 const HTTP = 'Synchronous/HTTP'
-const BASE64 = /^[A-Za-z0-9+/]+={0,2}$/
 
 const member = (value: Json | undefined, key: string): Json | undefined =>
   isJsonObject(value) ? value[key] : undefined
@@ -36,10 +35,11 @@ export function isPact(value: Json): boolean {
 
 /** Reads a Pact file of version 2, 3 or 4. For a broken one, it throws an error whose diagnostics have lines. */
 export function loadPact(path: string, { file = path }: { file?: string | undefined } = {}): Pact {
-  return pactFrom(parseJson(readText(path), { file }), file)
+  return parsePact(readText(path), file)
 }
 
-export function pactFrom({ value, locate, warnings: read }: ParsedDocument, file: string): Pact {
+export function parsePact(text: string, file: string): Pact {
+  const { value, locate, warnings } = parseJson(text, { file })
   const data = parseShape(PactSchema, { value, locate }, 'input/pact', `The pact ${file}`)
   const version = versionOf(value)
   if (version > 4) {
@@ -55,15 +55,20 @@ export function pactFrom({ value, locate, warnings: read }: ParsedDocument, file
     provider: data.provider.name,
     interactions: [],
     others: [],
-    warnings: [...read],
+    warnings: outsideBodies(warnings, text, locate),
   }
   const written = member(value, 'interactions')
+  const spellings = spellingsIn(text)
   data.interactions?.forEach(({ type, description: given }, index) => {
     const description = given ?? `interaction ${index + 1}`
     const within: Locator = (path, part) => locate(['interactions', index, ...path], part)
     if (type !== undefined && type !== HTTP) pact.others.push({ description, at: within([]) })
     else {
-      const source = { value: Array.isArray(written) ? written[index] : undefined, locate: within }
+      const source = {
+        value: Array.isArray(written) ? written[index] : undefined,
+        locate: within,
+        spellings: below(spellings, ['interactions', index]),
+      }
       const isVersion4 = version === 4 || type !== undefined
       pact.interactions.push({ description, ...readInteraction(source, description, isVersion4, pact.warnings) })
     }
@@ -74,6 +79,14 @@ export function pactFrom({ value, locate, warnings: read }: ParsedDocument, file
   return pact
 }
 
+/** A number in a body keeps all its digits, so the reader's warning about them does not hold there. */
+function outsideBodies(warnings: Diagnostic[], text: string, locate: Locator): Diagnostic[] {
+  if (warnings.length === 0) return []
+  const inBodies = oddNumbersIn(text).filter(({ path }) => path[3] === 'body')
+  const places = new Set(inBodies.map(({ path }) => formatLocation(locate(path))))
+  return warnings.filter((warning) => !places.has(formatLocation(warning)))
+}
+
 function versionOf(value: Json): number {
   const spellings = [['pactSpecification', 'version'], ['pact-specification', 'version'], ['pactSpecificationVersion']]
   const version = spellings.map((path) => valueAt(value, ['metadata', ...path])).find(Boolean)
@@ -81,7 +94,7 @@ function versionOf(value: Json): number {
 }
 
 function readInteraction(
-  source: { value: Json | undefined; locate: Locator },
+  source: { value: Json | undefined; locate: Locator; spellings: Spellings },
   description: string,
   isVersion4: boolean,
   warnings: Diagnostic[],
@@ -93,7 +106,11 @@ function readInteraction(
       const message = `"${key}" is not a path, so its rule is ignored.`
       warnings.push(warningDiagnostic('pact/ignored', message, locate([side, 'matchingRules'], 'key')))
     }
-    return readPart(data[side], member(member(source.value, side), 'body'), isVersion4, warn)
+    const body = {
+      value: member(member(source.value, side), 'body'),
+      spellings: below(source.spellings, [side, 'body']),
+    }
+    return readPart(data[side], body, isVersion4, warn)
   }
   const { method, path, query } = data.request
   return {
@@ -119,42 +136,19 @@ function readQuery(query: InteractionData['request']['query']): Pair[] {
 
 function readPart(
   data: PartData,
-  written: Json | undefined,
+  body: Omit<WrittenBody, 'mediaType'>,
   isVersion4: boolean,
   warn: (key: string) => void,
 ): PactPart {
   const headers = new Map(
     Object.entries(data.headers ?? {}).map(([name, texts]) => [name.toLowerCase(), [texts].flat().join(', ')]),
   )
-  const isWrapped = isVersion4 && member(written, 'content') !== undefined
-  const wrapped = isWrapped ? member(written, 'contentType') : undefined
-  const declared = headers.get('content-type') ?? (typeof wrapped === 'string' ? wrapped : undefined)
-  const body = isWrapped
-    ? readBody(member(written, 'content'), declared, toText(member(written, 'encoded') ?? false).toLowerCase())
-    : readBody(
-        written,
-        declared,
-        declared && !isTextual(declared) && BASE64.test(toText(written ?? '')) ? 'base64' : '',
-      )
-  const mediaType = declared ?? (body && 'json' in body ? 'application/json' : undefined)
   return {
     headers,
-    body,
-    mediaType,
+    ...readPactBody({ ...body, mediaType: headers.get('content-type') }, isVersion4),
     rules: readRules(data.matchingRules ?? {}, warn),
     generators: readGenerators(data),
   }
-}
-
-const isTextual = (mediaType: string): boolean =>
-  /^text\/|json|xml|yaml|urlencoded|javascript|graphql/.test(bareMediaType(mediaType))
-
-function readBody(content: Json | undefined, mediaType: string | undefined, encoding: string): PactBody | undefined {
-  if (content === undefined) return undefined
-  if (content === null || content === '') return { bytes: Buffer.alloc(0) }
-  if (typeof content !== 'string') return { json: content }
-  const bytes = Buffer.from(content, encoding === 'base64' || encoding === 'true' ? 'base64' : 'utf8')
-  return encoding === 'json' || isJsonMediaType(mediaType ?? '') ? { json: jsonOrText(bytes.toString()) } : { bytes }
 }
 
 /** Headers are keyed as `Accept`, `$.Accept`, `$['Accept']` or `Accept[0]`. */

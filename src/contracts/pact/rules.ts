@@ -19,6 +19,22 @@ export interface ChosenRules extends RuleList {
 /** Version 2 lets the other keys imply `match`. */
 const IMPLIED = { regex: 'regex', min: 'type', max: 'type', timestamp: 'timestamp', time: 'time', date: 'date' }
 
+const SPELLINGS = new Map(
+  Object.entries({
+    min: 'type',
+    max: 'type',
+    'min-type': 'type',
+    'max-type': 'type',
+    real: 'decimal',
+    'array-contains': 'arrayContains',
+    'content-type': 'contentType',
+    'each-key': 'eachKey',
+    'each-value': 'eachValue',
+    'not-empty': 'notEmpty',
+    'status-code': 'statusCode',
+  }),
+)
+
 export function readRuleList(written: Json | undefined): RuleList {
   const list = isJsonObject(written) && 'matchers' in written ? written.matchers : written
   const matchers = [list ?? []]
@@ -27,10 +43,14 @@ export function readRuleList(written: Json | undefined): RuleList {
     .map((matcher) => settingsOf(matcher, ['rules', 'variants', 'status']))
     .map((matcher): Matcher => {
       const implied = Object.entries(IMPLIED).find(([key]) => key in matcher)?.[1]
-      return { ...matcher, match: String(matcher.match ?? implied ?? 'equality') }
+      const name = String(matcher.match ?? implied ?? 'equality')
+      return { ...matcher, match: SPELLINGS.get(name) ?? name }
     })
-  return { matchers, isEither: isJsonObject(written) && written.combine === 'OR' }
+  return { matchers, isEither: isJsonObject(written) && (written.combine === 'OR' || written.combine === 'or') }
 }
+
+const isCalled = (segment: PathSegment | string[] | undefined, name: string): boolean =>
+  Array.isArray(segment) ? segment.includes(name) : String(segment) === name
 
 /** The rules of a body, each for a path. */
 export class RuleSet {
@@ -51,14 +71,14 @@ export class RuleSet {
     return new RuleSet([...this.entries, { steps, list }])
   }
 
-  /** The closest rules: a longer path wins, and a name counts twice what a star does. */
-  at(path: readonly PathSegment[]): ChosenRules | undefined {
+  /** The closest rules: a longer path wins, and a name counts twice what a star does. A list is one segment's names. */
+  at(path: readonly (PathSegment | string[])[]): ChosenRules | undefined {
     let best: ChosenRules | undefined
     let bestWeight = 0
     for (const { steps, list } of this.entries) {
       if (steps.length > path.length) continue
       const weight = steps.reduce(
-        (product, step, index) => product * (step === ANY ? 1 : step === String(path[index]) ? 2 : 0),
+        (product, step, index) => product * (step === ANY ? 1 : isCalled(path[index], step) ? 2 : 0),
         steps.length + 1,
       )
       if (weight > bestWeight) [best, bestWeight] = [{ ...list, isInherited: steps.length < path.length }, weight]

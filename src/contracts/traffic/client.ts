@@ -69,7 +69,8 @@ export class Client {
     try {
       const response = await this.#open(request, signal)
       const headers = headersOf(response)
-      return { status: response.statusCode ?? 0, headers, body: decompressed(await bodyOf(response), headers) }
+      const body = decompressed(await bodyOf(response), headers)
+      return { status: response.statusCode ?? 0, headers, headerLines: response.headersDistinct, body }
     } catch (cause) {
       const code = systemCodeOf(cause) ?? ''
       if (UNREACHABLE.test(code))

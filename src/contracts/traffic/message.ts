@@ -21,6 +21,8 @@ export interface HttpRequest extends HttpMessage {
 
 export interface HttpReply extends HttpMessage {
   status: number
+  /** Each line of a header that came more than once, as Set-Cookie does. `headers` has them joined. */
+  headerLines?: NodeJS.Dict<string[]>
 }
 
 /** One way in which a request or a reply is not what its contract says. */
