@@ -58,6 +58,12 @@ export function toGitHubAnnotations(diagnostics: readonly Diagnostic[]): string 
     .join('')
 }
 
+/** In a SARIF message, a single brace belongs to a placeholder, and `[text](target)` is a link. */
+function asSarifText(text: string): string {
+  const literal = text.replace(/[{}]/g, '$&$&')
+  return literal.includes('](') ? literal.replace(/[\\[\]]/g, '\\$&') : literal
+}
+
 /** A SARIF 2.1.0 log. */
 export function toSarif(diagnostics: readonly (Diagnostic & { contract?: string; consumers?: string[] })[]): Json {
   const codes = [...new Set(diagnostics.map(({ code }) => code))]
@@ -71,8 +77,7 @@ export function toSarif(diagnostics: readonly (Diagnostic & { contract?: string;
       ruleId: code,
       ruleIndex: codes.indexOf(code),
       level: LEVELS[severity],
-      // Braces mark placeholders in a SARIF message.
-      message: { text: textOf(found).replace(/\{\d+\}/g, '{$&}') },
+      message: { text: asSarifText(textOf(found)) },
       locations: physicalLocation ? [{ physicalLocation }] : [],
       partialFingerprints: { 'slotwise/v1': sha256Hex(`${code}\0${file}\0${message}`) },
       properties: { contract, consumers, counterexample },
