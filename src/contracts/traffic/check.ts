@@ -9,7 +9,7 @@ import {
   type SpecNode,
 } from '../specs/index.js'
 import { readBody } from './bodies.js'
-import { checkCredentials } from './credentials.js'
+import { carriersOf, checkCredentials } from './credentials.js'
 import {
   canHaveBody,
   type Fault,
@@ -18,10 +18,11 @@ import {
   type HttpRequest,
   TRANSPORT_HEADERS,
 } from './message.js'
-import { cookiesOf, isIgnored, type Pair, readParameter } from './parameters.js'
+import { cookiesOf, encodedTextsOf, isIgnored, type Pair, readParameter } from './parameters.js'
 import { faultsOf } from './values.js'
 
 const NOUNS = { path: 'path parameter', query: 'query parameter', header: 'header', cookie: 'cookie' } as const
+const PREFIXES = new Map(Object.entries({ label: '.', matrix: ';' }))
 
 export async function checkRequest(
   operation: Operation,
@@ -35,12 +36,13 @@ export async function checkRequest(
     cookie: cookiesOf(request.headers),
   }
   const { parameters, body } = operation
-  const names = new Set(parameters.map(({ name }) => name))
+  const names = new Set([...parameters, ...carriersOf(operation).flat()].map(({ name }) => name))
+  const encoded = encodedTextsOf(request)
   const faults = [
     ...checkCredentials(operation, request),
     ...parameters
       .filter((parameter) => !isIgnored(parameter) && (parameter.in !== 'path' || variables.has(parameter.name)))
-      .flatMap((parameter) => checkParameter(parameter, pairs[parameter.in], 'parameter', names)),
+      .flatMap((parameter) => checkParameter(parameter, pairs[parameter.in], 'parameter', names, encoded)),
   ]
   if (body && request.body.length > 0) faults.push(...(await checkContent(body.content, request, body.node)))
   else if (body?.required) faults.push(noBody(body.node))
@@ -78,14 +80,19 @@ function checkParameter(
   pairs: readonly Pair[],
   kind: Fault['kind'],
   names: ReadonlySet<string>,
+  encoded?: ReadonlyMap<string, string>,
 ): Fault[] {
-  const { name, in: where, required, schema, allowEmptyValue, node } = parameter
+  const { name, in: where, required, schema, style, allowEmptyValue, node } = parameter
   const [subject, place] = [`The ${NOUNS[where]} "${name}"`, [where, name]]
-  const value = readParameter(parameter, pairs, names)
+  const texts = pairs.filter(([key]) => key === name).map(([, text]) => text)
+  if (allowEmptyValue && texts.length === 1 && texts[0] === '') return []
+  const prefix = where === 'path' && parameter.mediaType === undefined ? PREFIXES.get(style) : undefined
+  if (prefix && !texts[0]?.startsWith(prefix))
+    return [{ kind, message: `${subject} is in the style "${style}", so it must begin with "${prefix}".`, place, node }]
+  const value = readParameter(parameter, pairs, names, encoded)
   if (value === undefined)
     return required ? [{ kind, keyword: 'required', message: `${subject} is required.`, place, node }] : []
-  if (!schema || (value === '' && allowEmptyValue)) return []
-  return faultsOf(schema.compiled, value, subject, { kind, place, node })
+  return schema ? faultsOf(schema.compiled, value, subject, { kind, place, node }) : []
 }
 
 async function checkContent(

@@ -2,7 +2,7 @@
 import { appendTo, isJsonObject, type Json, type JsonObject, percentDecoded, setOwn } from '../../base/index.js'
 import { type CompiledSchema, propertyNames } from '../../compat/index.js'
 import { isJsonMediaType, type Parameter } from '../specs/index.js'
-import { type HeaderMap, percentEncoded } from './message.js'
+import { type HeaderMap, type HttpRequest, percentEncoded } from './message.js'
 import { admitsTypeOf, fromText, toText } from './values.js'
 
 export type Pair = readonly [name: string, text: string]
@@ -18,6 +18,13 @@ const DELIMITERS = new Map([
 /** OpenAPI has other fields for these, and ignores them as parameters. */
 export const isIgnored = ({ name, in: place }: Parameter): boolean =>
   place === 'header' && /^(accept|content-type|authorization)$/i.test(name)
+
+/** The values in a request that were percent-encoded: each text, and how it was sent. */
+export function encodedTextsOf({ path, query, headers }: HttpRequest): Map<string, string> {
+  const fields = [...query.replaceAll('+', '%20').split('&'), ...(headers.get('cookie')?.split(';') ?? [])]
+  const texts = [...path.split('/'), ...fields.map((field) => pairOf(field.trim())[1])]
+  return new Map(texts.filter((text) => text.includes('%')).map((text) => [percentDecoded(text), text]))
+}
 
 export function cookiesOf(headers: HeaderMap): Pair[] {
   const cookies = headers.get('cookie')?.split(';') ?? []
@@ -85,12 +92,14 @@ export function fieldFrom(text: string, schema: CompiledSchema | undefined): Jso
 
 /**
  * A parameter's value among the decoded pairs of its place; undefined if it is absent. Where its schema allows several
- * shapes, the first that is valid is taken. `others` are the names that other parameters claim.
+ * shapes, the first that is valid is taken. `others` are the names that other parameters claim, and `encoded` has
+ * texts as they were sent.
  */
 export function readParameter(
   parameter: Parameter,
   pairs: readonly Pair[],
   others: ReadonlySet<string>,
+  encoded?: ReadonlyMap<string, string>,
 ): Json | undefined {
   const schema = parameter.schema?.compiled
   const name = parameter.in === 'header' ? parameter.name.toLowerCase() : parameter.name
@@ -99,11 +108,20 @@ export function readParameter(
     const [text] = texts
     return text === undefined || !isJsonMediaType(parameter.mediaType) ? text : jsonOrText(text)
   }
-  const readings = shapesOf(schema).flatMap((shape) => {
-    const value =
-      shape === 'record' ? readRecord(parameter, texts[0], pairs, others) : readTexts(parameter, shape, texts)
-    return value === undefined ? [] : [value]
-  })
+  const [text = ''] = texts
+  // An encoded comma belongs to its item, though many clients also encode those between items.
+  const sent = DELIMITERS.has(parameter.style) ? undefined : encoded?.get(text)
+  const splittings = [
+    split(parameter, text),
+    ...(sent === undefined ? [] : [split(parameter, sent).map(percentDecoded)]),
+  ]
+  const readings = shapesOf(schema)
+    .flatMap((shape) =>
+      splittings.map((items) =>
+        shape === 'record' ? readRecord(parameter, items, pairs, others) : readTexts(parameter, shape, texts, items),
+      ),
+    )
+    .filter((value) => value !== undefined)
   const valid = readings.findIndex((value) => !schema || schema.validate(value).length === 0)
   return readings.length > 0 ? readings[Math.max(valid, 0)] : texts[0]
 }
@@ -116,13 +134,17 @@ export function jsonOrText(text: string): Json {
   }
 }
 
-function readTexts(parameter: Parameter, shape: Shape, texts: readonly string[]): Json | undefined {
+function readTexts(
+  parameter: Parameter,
+  shape: Shape,
+  texts: readonly string[],
+  items: readonly string[],
+): Json | undefined {
   const schema = parameter.schema?.compiled
   const [text] = texts
   if (text === undefined) return undefined
   if (texts.length > 1 || (shape === 'list' && isRepeated(parameter))) return listFrom(texts, schema)
   if (shape === 'scalar') return fromText(withoutPrefix(parameter, text), schema)
-  const items = split(parameter, text)
   return listFrom(
     parameter.style === 'matrix' && parameter.explode ? items.map((item) => pairOf(item)[1]) : items,
     schema,
@@ -131,7 +153,7 @@ function readTexts(parameter: Parameter, shape: Shape, texts: readonly string[])
 
 function readRecord(
   parameter: Parameter,
-  text: string | undefined,
+  items: readonly string[],
   pairs: readonly Pair[],
   others: ReadonlySet<string>,
 ): Json | undefined {
@@ -144,9 +166,10 @@ function readRecord(
   } else if (isRepeated(parameter)) {
     if (!parameter.schema?.types.includes('object') || !schema) return undefined
     const listed = new Set(propertyNames(schema))
-    members = pairs.filter(([key]) => listed.has(key) || (listed.size === 0 && !others.has(key)))
+    members = pairs.filter(
+      ([key]) => listed.has(key) || (listed.size === 0 && !others.has(key) && !others.has(key.replace(/\[.*/s, ''))),
+    )
   } else {
-    const items = text === undefined ? [] : split(parameter, text)
     members = explode
       ? items.map(pairOf)
       : items.flatMap((key, at): Pair[] => (at % 2 ? [] : [[key, items[at + 1] ?? '']]))
@@ -159,6 +182,7 @@ const isRepeated = ({ in: place, explode }: Parameter): boolean => explode && (p
 
 function withoutPrefix({ style, name }: Parameter, text: string): string {
   const prefix = style === 'label' ? '.' : style === 'matrix' ? `;${name}=` : ''
+  if (style === 'matrix' && text === `;${name}`) return ''
   return text.startsWith(prefix) ? text.slice(prefix.length) : text
 }
 
