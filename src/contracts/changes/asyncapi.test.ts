@@ -194,3 +194,65 @@ test('a reply goes the other way from its request', async () => {
   )
   expect(breaksOf(result)).toMatchObject([{ affects: [{ subject: 'send shipped', direction: 'output', path: '/by' }] }])
 })
+
+describe('beside the payloads', () => {
+  const avro = (name) => ({ schemaFormat: 'application/vnd.apache.avro', schema: { type: 'record', name, fields: [] } })
+  const ask = (qos) => ({ action: 'receive', channel: { $ref: '#/channels/ask' }, bindings: { mqtt: { qos } } })
+  const document = {
+    asyncapi: '3.0.0',
+    info: shared.info,
+    servers: {
+      main: {
+        host: 'example.invalid:{port}',
+        variables: { port: { default: '1', enum: ['1', '2'] } },
+        protocol: 'mqtt',
+        protocolVersion: '3.1.1',
+        bindings: { mqtt: { keepAlive: 60 } },
+      },
+    },
+    channels: {
+      ask: {
+        address: 'ask',
+        messages: {
+          it: {
+            contentType: 'text/plain; charset=utf-8',
+            headers: avro('Trace'),
+            bindings: { mqtt: { responseTopic: 'a' } },
+            traits: [{ bindings: { mqtt: { contentType: 'a' } } }],
+          },
+        },
+      },
+      answer: { address: null, messages: { it: { payload: { type: 'string' } } } },
+    },
+    operations: {
+      first: {
+        ...ask(0),
+        traits: [{ bindings: { mqtt: { retain: true } } }],
+        reply: { channel: { $ref: '#/channels/answer' }, address: { location: '$message.header#/replyTo' } },
+      },
+      second: ask(1),
+    },
+  }
+  const BINDINGS = /^compat\/undecided .*bindings/
+
+  test.each([
+    ['operations.first.reply.address.location', '$message.header#/back', /^compat\/breaking .*#\/replyTo/],
+    ['servers.main.variables.port.enum', ['1'], /^compat\/server .*no longer at example.invalid:2/],
+    ['servers.main.variables.port.default', '2', undefined],
+    ['servers.main.protocolVersion', '5', /^compat\/server .*version 3.1.1/],
+    ['servers.main.bindings.mqtt.keepAlive', 5, BINDINGS],
+    ['operations.first.traits.0.bindings.mqtt.retain', false, BINDINGS],
+    ['operations.second.bindings.mqtt.qos', 2, BINDINGS],
+    ['channels.ask.messages.it.traits.0.bindings.mqtt.contentType', 'b', BINDINGS],
+    ['channels.ask.messages.it.headers', avro('Span'), /^compat\/undecided .*headers have changed/],
+    ['channels.ask.messages.it.contentType', 'text/plain;charset=UTF-8', undefined],
+  ])('%s becomes %j', async (path, value, expected) => {
+    const keys = path.split('.')
+    const { diagnostics } = await afterEdit(document, (copy) => {
+      keys.slice(0, -1).reduce((node, key) => node[key], copy)[keys.at(-1)] = value
+    })
+    expect(diagnostics.map(({ code, message }) => `${code} ${message}`)).toEqual(
+      expected ? [expect.stringMatching(expected)] : [],
+    )
+  })
+})

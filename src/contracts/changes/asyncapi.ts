@@ -51,6 +51,8 @@ function merged(flows: readonly Flow[]): Flow[] {
       ...first,
       aliases: [...new Set(group.flatMap(({ aliases }) => aliases))],
       messages: [...new Set(group.flatMap(({ messages }) => messages))],
+      replyAddresses: [...new Set(group.flatMap(({ replyAddresses }) => replyAddresses))],
+      bindings: group.flatMap(({ bindings }) => bindings),
       security: group.flatMap(({ security }) => (security.length > 0 ? security : [[]])),
     })),
   )
@@ -64,7 +66,14 @@ function compareBrokers(outer: Scope, was: Broker | undefined, now: Broker | und
       const text = `spoke ${was.protocol}, and now speaks ${now.protocol}`
       scope.breaks(now.node.get('protocol'), text, { counterexample: { server, protocol: was.protocol ?? null } })
     }
-    if (was.address !== now.address) scope.warns('compat/server', now.node, `is no longer at ${was.address}`)
+    const [before, after] = [was.protocolVersion, now.protocolVersion]
+    if (was.protocol === now.protocol && before && after && before !== after) {
+      const text = `spoke version ${before} of ${was.protocol}, and now speaks ${after}`
+      scope.warns('compat/server', now.node.get('protocolVersion'), text)
+    }
+    for (const address of was.addresses.filter((one) => !now.addresses.includes(one)))
+      scope.warns('compat/server', now.node, `is no longer at ${address}`)
+    compareBindings(scope, [was.node.get('bindings').resolved()], [now.node.get('bindings').resolved()])
     compareSecurity(scope, was.security, now.security, now.node)
   } else if (was) scope.breaks(was.node, 'is gone', { counterexample: { server } })
   else if (now) scope.notes(now.node, 'is new')
@@ -85,13 +94,22 @@ function compareFlows(scope: Scope, was: Flow, now: Flow, schemas: SchemaCompare
     })
   }
   compareSecurity(scope.in('security'), was.security, now.security, now.node)
-  was.bindings.forEach((bindings, index) => void compareBindings(scope, bindings, now.bindings[index] ?? now.node))
+  for (const location of was.replyAddresses.filter((one) => !now.replyAddresses.includes(one))) {
+    const text = `went to the address at ${location}, and now to ${now.replyAddresses.join(' or ') || 'a fixed one'}`
+    scope.breaks(now.node.get('address'), text, { counterexample: { replyAddress: location } })
+  }
+  compareBindings(scope, was.bindings, now.bindings)
   compareMessageLists(scope, was.messages, now.messages, schemas)
 }
 
-function compareBindings(scope: Scope, was: SpecNode, now: SpecNode): void {
-  if (differenceInWriting(was, now, 'strictly') !== 'meaning') return
-  scope.warns('compat/undecided', now.exists ? now : was, 'its bindings have changed, and are not compared')
+const isWrittenAlike = (one: SpecNode, other: SpecNode): boolean =>
+  differenceInWriting(one, other, 'strictly') !== 'meaning'
+
+function compareBindings(scope: Scope, older: readonly SpecNode[], newer: readonly SpecNode[]): void {
+  const lacking = (these: readonly SpecNode[], those: readonly SpecNode[]): SpecNode | undefined =>
+    these.find((one) => one.exists && !those.some((other) => isWrittenAlike(one, other)))
+  const changed = lacking(newer, older) ?? lacking(older, newer)
+  if (changed) scope.warns('compat/undecided', changed, 'its bindings have changed, and are not compared')
 }
 
 /** Each message that can be written must be one that can be read. Names help to pair them, but do not travel. */
@@ -165,18 +183,27 @@ function compareMessages(scope: Scope, was: Message, now: Message, schemas: Sche
         counterexample: { correlationId: (isInput ? correlationId : now.correlationId) ?? null },
       })
   }
-  const [before, after] = [was.foreignPayload, now.foreignPayload]
-  if (before === undefined && after === undefined) {
-    schemas.compare(scope, { older: was.payload, newer: now.payload, at: now.node })
-  } else if (!before || !after || differenceInWriting(before.node, after.node, 'strictly') === 'meaning') {
-    const text = `its payload has changed, and ${(after ?? before)?.format} is not compared`
-    scope.warns('compat/undecided', after?.node ?? now.node, text)
-  }
+  if (was.foreignPayload || now.foreignPayload)
+    compareForeign(scope, 'its payload has', was.foreignPayload, now.foreignPayload, now.node)
+  else schemas.compare(scope, { older: was.payload, newer: now.payload, at: now.node })
   // Headers are a map, whether or not they are described.
   const [older, newer] = [
     was.headers ?? now.headers?.standIn({ type: 'object' }),
     now.headers ?? was.headers?.standIn({ type: 'object' }),
   ]
-  schemas.compare(scope.in('headers'), { older, newer, at: now.node })
-  compareBindings(scope, was.bindings, now.bindings)
+  if (was.foreignHeaders || now.foreignHeaders)
+    compareForeign(scope, 'its headers have', was.foreignHeaders, now.foreignHeaders, now.node)
+  if (!was.foreignHeaders === !now.foreignHeaders) schemas.compare(scope.in('headers'), { older, newer, at: now.node })
+  compareBindings(scope, [was.bindings], [now.bindings])
+}
+
+function compareForeign(
+  scope: Scope,
+  subject: string,
+  was: Message['foreignPayload'],
+  now: Message['foreignPayload'],
+  at: SpecNode,
+): void {
+  if (was && now && isWrittenAlike(was.node, now.node)) return
+  scope.warns('compat/undecided', now?.node ?? at, `${subject} changed, and ${(now ?? was)?.format} is not compared`)
 }

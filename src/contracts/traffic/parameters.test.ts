@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest'
 import { percentDecoded } from '../../base/index.js'
+import { checkRequest } from './check.js'
+import { NO_BODY } from './message.js'
 import { readParameter, writeParameter } from './parameters.js'
-import { Router } from './router.js'
+import { basesOf, Router } from './router.js'
 import { api, record, specOf } from './traffic.fixture.js'
 
 const LIST = [{ type: 'array', items: { type: 'integer' } }, [3, 4]]
@@ -42,6 +44,45 @@ test.each([
   expect(pairs.map((pair) => (hasNames ? pair.join('=') : pair[1])).join('&')).toBe(text)
   const decoded = pairs.map((pair) => pair.map(percentDecoded))
   expect(readParameter(parameter, decoded, new Set(['p']))).toEqual(value)
+})
+
+const POINTS = { type: 'array', maxItems: 2, items: { type: 'string', pattern: '^\\d,\\d$' } }
+const COUNTS = { type: 'object', additionalProperties: { type: 'integer' } }
+
+test.each([
+  [{ in: 'query', explode: false, schema: POINTS }, '/a?p=1%2C2,3%2C4', '/a?p=1,2'],
+  [{ in: 'query', explode: false, schema: LIST[0] }, '/a?p=1%2C2', '/a?p=1%2Cx'],
+  [{ in: 'query', explode: false, schema: record({ at: POINTS.items }) }, '/a?p=at,1%2C2', '/a?p=at,1'],
+  [{ in: 'path', schema: POINTS }, '/1%2C2,3%2C4', '/1%2C2,3'],
+  [{ in: 'path', style: 'label', schema: { type: 'integer' } }, '/.5', '/5'],
+  [{ in: 'path', style: 'matrix', schema: { type: 'string', maxLength: 0 } }, '/;p', '/;p=a'],
+  [{ in: 'query', allowEmptyValue: true, schema: LIST[0] }, '/a?p=', '/a?p=x'],
+  [{ in: 'query', schema: COUNTS }, '/a?cats=1&key=secret&sort[by]=name', '/a?cats=many'],
+])('%j takes %s, and not %s', async (parameter, right, wrong) => {
+  const parameters = [
+    { name: 'p', ...parameter },
+    { name: 'sort', in: 'query', style: 'deepObject', schema: { type: 'object' } },
+  ]
+  const { operations } = await specOf({
+    ...api({ '/{p}': { get: { parameters, security: [{ key: [] }, {}] } } }),
+    components: { securitySchemes: { key: { type: 'apiKey', in: 'query', name: 'key' } } },
+  })
+  const faultsOf = (target) => {
+    const [path, query = ''] = target.split('?')
+    const [{ variables }] = new Router(operations).matches(path)
+    return checkRequest(operations[0], { method: 'GET', path, query, headers: new Map(), body: NO_BODY }, variables)
+  }
+  expect(await faultsOf(right)).toEqual([])
+  expect((await faultsOf(wrong))[0]).toMatchObject({ kind: 'parameter' })
+})
+
+test("an operation is served below each value of a server's variable", async () => {
+  const variables = { host: { default: 'a' }, version: { default: 'v2', enum: ['v1', 'v2'] } }
+  const spec = await specOf({
+    ...api({ '/a': { get: {} } }),
+    servers: [{ url: 'https://{host}/{version}', variables }],
+  })
+  expect([spec.operations[0].servers, basesOf(spec.operations[0])]).toEqual([['https://a/v2'], ['/v2', '/v1']])
 })
 
 test('the most literal template wins, and a variable holds one segment', () => {

@@ -29,8 +29,8 @@ export const VARIABLE: RegExp = /\{([^{}]+)\}/g
 export const barePath = (template: string): string => template.replace(/[?#].*/s, '').replace(/^(?!\/)/, '/')
 
 /** The paths of an operation's servers, such as `/v1`. Nothing else of a server's URL is ever used. */
-export function basesOf({ servers }: Operation): string[] {
-  const paths = servers.map((url) => url.replace(/^([^/]*\/\/)?[^/]*/, '').replace(/\/+$/, ''))
+export function basesOf({ addresses }: Operation): string[] {
+  const paths = addresses.map((url) => url.replace(/^([^/]*\/\/)?[^/]*/, '').replace(/\/+$/, ''))
   return [...new Set(paths)].filter(Boolean)
 }
 

@@ -90,7 +90,8 @@ function verdictOn(operation: Operation, { guessed }: Probe, reply: HttpReply, b
         : 'Give the body an example that works.'
     return unsure(`Only the status ${status} was seen, with a guess for ${guessed.join(', ')}.`, hint)
   }
-  const base = basesOf(operation).find((one) => !basePath.endsWith(one))
+  const bases = basesOf(operation)
+  const base = bases.some((one) => basePath.endsWith(one)) ? undefined : bases[0]
   const hint =
     status === 404 && base ? `The contract's server has the path ${base}. Should the URL end with it?` : undefined
   const dependsOnData = isListed && ![400, 405, 406, 415, 422].includes(status)

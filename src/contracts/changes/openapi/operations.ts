@@ -71,8 +71,8 @@ function compareOperation(
   }
   if (isOutgoing) return
   compareSecurity(scope.in('security'), was.security, now.security, now.node)
-  const kept = new Set(now.servers.map(withoutLastSlash))
-  for (const url of was.servers.filter((one) => !kept.has(withoutLastSlash(one)))) {
+  const kept = new Set(now.addresses.map(withoutLastSlash))
+  for (const url of was.addresses.filter((one) => !kept.has(withoutLastSlash(one)))) {
     scope.warns('compat/server', was.serverList, `is no longer served at ${url}`)
   }
 }

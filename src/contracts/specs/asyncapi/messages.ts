@@ -1,8 +1,8 @@
 import { isJsonObject } from '../../../base/index.js'
+import { tidyMediaType } from '../openapi/lookup.js'
 import type { SchemaPool } from '../schemas/pool.js'
-import type { SpecSchema } from '../schemas/spec-schema.js'
 import { SpecNode } from '../spec-node.js'
-import type { Message } from './model.js'
+import type { ForeignSchema, Message } from './model.js'
 
 const JSON_SCHEMA_FORMAT = /asyncapi|openapi|^application\/schema\+(json|yaml)/
 
@@ -16,6 +16,13 @@ export function layersOf(owner: SpecNode, key: string, isVersion2: boolean): Spe
   const layers = (isVersion2 ? [...traits, owner] : [owner, ...traits]).map((layer) => layer.get(key))
   return layers.filter(({ exists }) => exists)
 }
+
+/** Traits add to the bindings of an operation or a message. */
+export const bindingsOf = (owner: SpecNode, isVersion2: boolean): SpecNode =>
+  (merged(layersOf(owner, 'bindings', isVersion2)) ?? owner.get('bindings')).resolved()
+
+const merged = ([first, ...others]: SpecNode[]): SpecNode | undefined =>
+  first && others.length > 0 ? new MergedNode([first, ...others]) : first
 
 export class MessageReader {
   readonly #known = new Map<unknown, Message>()
@@ -37,25 +44,27 @@ export class MessageReader {
   #message(node: SpecNode): Message {
     const member = (key: string): SpecNode => layersOf(node, key, this.isVersion2)[0] ?? node.get(key)
     const payload = unwrapped(member('payload'), member('schemaFormat').text)
-    const isForeign = payload.format !== undefined && !JSON_SCHEMA_FORMAT.test(payload.format)
+    const foreignPayload = foreignOf(payload)
+    const headerLayers = layersOf(node, 'headers', this.isVersion2).map((layer) => unwrapped(layer))
+    const headers = merged(headerLayers.filter((layer) => !foreignOf(layer)).map((layer) => layer.node))
+    const contentType = member('contentType').text ?? this.root.get('defaultContentType').text
     const key = typeof node.key === 'string' && node.key !== 'message' ? node.key : undefined
     return {
       name: member('name').text ?? member('messageId').text ?? (key || 'message'),
-      contentType: (member('contentType').text ?? this.root.get('defaultContentType').text)?.toLowerCase(),
-      payload: payload.node.exists && !isForeign ? this.pool.add(payload.node) : undefined,
-      foreignPayload: isForeign ? { format: payload.format ?? '', node: payload.node.resolved() } : undefined,
-      headers: this.#headers(layersOf(node, 'headers', this.isVersion2).map((layer) => unwrapped(layer).node)),
+      contentType: contentType && tidyMediaType(contentType),
+      payload: payload.node.exists && !foreignPayload ? this.pool.add(payload.node) : undefined,
+      foreignPayload,
+      headers: headers && this.pool.add(headers),
+      foreignHeaders: headerLayers.map(foreignOf).find(Boolean),
       correlationId: member('correlationId').resolved().get('location').text,
-      bindings: member('bindings').resolved(),
+      bindings: bindingsOf(node, this.isVersion2),
       node,
     }
   }
+}
 
-  /** Traits add headers to those of the message. */
-  #headers([first, ...others]: SpecNode[]): SpecSchema | undefined {
-    if (first === undefined || others.length === 0) return first && this.pool.add(first)
-    return this.pool.add(new MergedNode([first, ...others]))
-  }
+function foreignOf({ node, format }: ReturnType<typeof unwrapped>): ForeignSchema | undefined {
+  return format === undefined || JSON_SCHEMA_FORMAT.test(format) ? undefined : { format, node: node.resolved() }
 }
 
 /** Version 3 wraps a schema to name its format. */

@@ -25,8 +25,15 @@ export interface Flow {
   security: SecurityRequirement[]
   /** The names of the servers that have the channel. */
   servers: string[]
+  /** For a reply: the places in a request that say where it goes. */
+  replyAddresses: string[]
   /** Of the channel and of the operation. */
   bindings: SpecNode[]
+  node: SpecNode
+}
+
+export interface ForeignSchema {
+  format: string
   node: SpecNode
 }
 
@@ -35,8 +42,9 @@ export interface Message {
   contentType: string | undefined
   payload: SpecSchema | undefined
   /** A payload in another language than JSON Schema, such as Avro. */
-  foreignPayload: { format: string; node: SpecNode } | undefined
+  foreignPayload: ForeignSchema | undefined
   headers: SpecSchema | undefined
+  foreignHeaders: ForeignSchema | undefined
   /** Where the correlation id is found. */
   correlationId: string | undefined
   bindings: SpecNode
@@ -46,8 +54,11 @@ export interface Message {
 export interface Broker {
   name: string
   protocol: string | undefined
+  protocolVersion: string | undefined
   /** Without its scheme. */
   address: string
+  /** The same, with each value that its variables list. */
+  addresses: string[]
   security: SecurityRequirement[]
   node: SpecNode
 }

@@ -2,8 +2,9 @@ import { isJsonObject } from '../../../base/index.js'
 import type { Problems } from '../problems.js'
 import { SchemaPool } from '../schemas/pool.js'
 import { readRequirements, readSecurityScheme, type SecurityRequirement } from '../security.js'
+import { addressesOf } from '../servers.js'
 import type { SpecNode } from '../spec-node.js'
-import { layersOf, MessageReader } from './messages.js'
+import { bindingsOf, layersOf, MessageReader } from './messages.js'
 import type { AsyncApi, Broker, Flow } from './model.js'
 
 export function readAsyncApi(root: SpecNode, problems: Problems): AsyncApi {
@@ -47,11 +48,14 @@ class FlowReader {
   servers(): Broker[] {
     return this.problems.each(membersOf(this.root.get('servers')), ([name, written]) => {
       const node = written.resolved()
-      const address = node.get('url').text ?? `${node.get('host').text ?? ''}${node.get('pathname').text ?? ''}`
+      const template = node.get('url').text ?? `${node.get('host').text ?? ''}${node.get('pathname').text ?? ''}`
+      const addresses = addressesOf(template.replace(/^[\w+-]+:\/\//, ''), node)
       return {
         name,
         protocol: node.get('protocol').text,
-        address: address.replace(/^[\w+-]+:\/\//, ''),
+        protocolVersion: node.get('protocolVersion').text,
+        address: addresses[0],
+        addresses,
         security: this.#security(node.get('security')),
         node,
       }
@@ -82,7 +86,9 @@ class FlowReader {
     const answer = this.#onChannel(action === 'send' ? 'receive' : 'send', back, reply, name)
     // A channel without an address is known only by the request that it answers.
     const address = back.resolved().get('address').exists ? answer.address : `reply to ${flow.address}`
-    return [flow, { ...answer, address, id: `${answer.action} ${address}`, security: flow.security }]
+    const location = reply.get('address').resolved().get('location').text
+    const replyAddresses = location === undefined ? [] : [location]
+    return [flow, { ...answer, address, id: `${answer.action} ${address}`, security: flow.security, replyAddresses }]
   }
 
   #onChannel(action: Flow['action'], written: SpecNode, operation: SpecNode, name?: string): Flow {
@@ -124,7 +130,8 @@ class FlowReader {
       messages: problems.each(messages, (message) => this.#messages.read(message)),
       security: this.#security(member('security')),
       servers: named.length > 0 ? named : membersOf(this.root.get('servers')).map(([name]) => name),
-      bindings: [channel.get('bindings').resolved(), member('bindings').resolved()],
+      replyAddresses: [],
+      bindings: [channel.get('bindings').resolved(), bindingsOf(operation, isVersion2)],
       node: operation.exists ? operation : channel,
     }
   }

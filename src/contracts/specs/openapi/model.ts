@@ -40,6 +40,8 @@ export interface Operation {
   security: SecurityRequirement[]
   /** The nearest servers' URLs, with the defaults of their variables. */
   servers: string[]
+  /** The same, with each value that their variables list. */
+  addresses: string[]
   serverList: SpecNode
   /** Requests that the provider sends in turn. */
   callbacks: Operation[]

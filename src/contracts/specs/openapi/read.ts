@@ -3,6 +3,7 @@ import type { Problems } from '../problems.js'
 import type { Dialect } from '../schemas/normalise.js'
 import { SchemaPool } from '../schemas/pool.js'
 import { readRequirements } from '../security.js'
+import { addressesOf } from '../servers.js'
 import type { SpecNode } from '../spec-node.js'
 import type { Components, OpenApi, Operation, Parameter } from './model.js'
 import { PartReader } from './parts.js'
@@ -41,6 +42,8 @@ export function readOpenApi(root: SpecNode, problems: Problems): OpenApi {
 class OperationReader {
   /** The operations being read, since a callback may refer to the path that has it. */
   readonly #open = new Set<unknown>()
+  /** Most operations share one list of servers. */
+  readonly #serverLists = new Map<unknown, Pick<Operation, 'servers' | 'addresses'>>()
 
   constructor(
     private readonly root: SpecNode,
@@ -100,11 +103,23 @@ class OperationReader {
         parts.response(status.replace(/xx$/, 'XX'), response),
       ),
       security: readRequirements((node.get('security').exists ? node : root).get('security'), root),
-      servers: serverList.items().map(serverUrl),
+      ...this.#servers(serverList),
       serverList,
       callbacks: this.#callbacks(node),
       node,
     }
+  }
+
+  #servers(list: SpecNode): Pick<Operation, 'servers' | 'addresses'> {
+    const known = this.#serverLists.get(list.value)
+    if (known) return known
+    const each = list
+      .items()
+      .map((written) => written.resolved())
+      .map((server) => addressesOf(server.get('url').text ?? '/', server))
+    const read = { servers: each.map(([usual]) => usual), addresses: each.flat() }
+    this.#serverLists.set(list.value, read)
+    return read
   }
 
   #parameters(lists: (SpecNode | undefined)[], path: string): Parameter[] {
@@ -125,10 +140,4 @@ class OperationReader {
     this.#open.delete(operation.value)
     return operations.flat()
   }
-}
-
-function serverUrl(written: SpecNode): string {
-  const server = written.resolved()
-  const defaultOf = (name: string) => server.get('variables').get(name).get('default').text
-  return (server.get('url').text ?? '/').replace(/\{([^{}]+)\}/g, (variable, name) => defaultOf(name) ?? variable)
 }
