@@ -35,9 +35,9 @@ const docx = (make) => async () => {
   const tools = await fixture('docx/docx')
   return converting(DOCX, TEXT, () => tools.docxOf(make(tools)))()
 }
-const pdf = (make) => async () => {
+const pdf = (make, options) => async () => {
   const tools = await fixture('pdf/pdf')
-  return converting('application/pdf', TEXT, () => tools.pdfOf(make(tools)))()
+  return converting('application/pdf', TEXT, () => tools.pdfOf(make(tools), options?.(tools)))()
 }
 
 const schema = (make) => async () => {
@@ -87,6 +87,9 @@ const PAST = {
   'DOCX with 1.2 million elements': docx(({ paragraph }) => paragraph('a').repeat(3e5)),
   'DOCX nested 100,000 deep': docx(() => '<w:sdt>'.repeat(1e5)),
   'PDF of 20,001 pages': pdf(({ line }) => numbered(20_001, () => line(SENTENCE, 700))),
+  'PDF that expands to 4 GB': pdf(({ bomb }) => [bomb(4096)]),
+  'PDF whose pages each expand to 100 MB, 4 GB in all': pdf(({ bomb }) => Array(40).fill(bomb(100))),
+  'PDF with a string of 200 million letters': pdf(({ bomb }) => [bomb(200, '', '(aaa')]),
   'a schema nested 100,000 deep': schema(() => numbered(1e5, () => 0).reduce((items) => ({ items }), {})),
   'a schema of 510,000 subschemas': schema(() => ({ anyOf: numbered(510_000, (n) => ({ minimum: n })) })),
   'pipelines nested 66 deep': nestedPipelines(66),
@@ -108,6 +111,14 @@ const WITHIN = {
   'DOCX of 60 MB of XML': docx(({ paragraph }) => filling(paragraph(SENTENCE.repeat(10)), 60 * MB)),
   'DOCX with 960,000 elements': docx(({ paragraph }) => paragraph('a').repeat(2.4e5)),
   'PDF of 20,000 pages': pdf(({ line }) => numbered(20_000, () => line(SENTENCE, 700))),
+  'PDF with a picture of 4 GB': pdf(
+    ({ line }) => [line(SENTENCE, 700), '/X Do'],
+    ({ bomb }) => ({ xObject: bomb(4096, '/Subtype /Image /Width 65536 /Height 65536 /ImageMask true') }),
+  ),
+  'PDF with a drawing of 100 MB': pdf(({ bomb, line }) => [
+    line(SENTENCE, 700),
+    bomb(100, '', '10.5 20.5 m 30.5 40.5 l 5 6 l S\n'),
+  ]),
   'a schema of 400,000 subschemas': schema(() => ({ anyOf: numbered(400_000, (n) => ({ minimum: n })) })),
   'pipelines nested 60 deep': nestedPipelines(60),
 }

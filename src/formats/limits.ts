@@ -19,4 +19,9 @@ export const FORMAT_LIMITS = {
   docxElements: 1_000_000,
   docxNesting: 256,
   pdfPages: 20_000,
+  /** What a PDF's streams inflate to, each time that they are read. Pictures are never inflated, and do not count. */
+  pdfBytes: 2048 * MEGABYTE,
+  pdfPageBytes: 256 * MEGABYTE,
+  /** Two bytes of a page can ask for an object of hundreds. */
+  pdfPageHeap: 512 * MEGABYTE,
 } as const

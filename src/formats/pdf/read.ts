@@ -3,6 +3,8 @@ import { isRecord, warningDiagnostic } from '../../base/index.js'
 import type { ConvertOptions } from '../converter.js'
 import { numbered, refusal } from '../findings.js'
 import { FORMAT_LIMITS } from '../limits.js'
+import type { Allowance } from './allowance.js'
+import { withinAllowance } from './guards.js'
 import { joinBrokenWords } from './hyphens.js'
 import { layOutPage } from './layout.js'
 import { openPdf, type PdfDocument } from './open.js'
@@ -45,10 +47,12 @@ const FAULTS: Record<PageFault, { code: `input/${string}`; whole: string; part: 
 const STAMP_LENGTH = 60
 
 export function pdfToText(bytes: Uint8Array, options: ConvertOptions): Promise<string> {
-  return survivingStrayRejections(() => readPdf(bytes, options))
+  return survivingStrayRejections(() =>
+    withinAllowance(options.file, (allowance) => readPdf(bytes, options, allowance)),
+  )
 }
 
-async function readPdf(bytes: Uint8Array, { file, report }: ConvertOptions): Promise<string> {
+async function readPdf(bytes: Uint8Array, { file, report }: ConvertOptions, allowance: Allowance): Promise<string> {
   let lacksCharacterMap = false
   const document = await openPdf(bytes, file, () => {
     lacksCharacterMap = true
@@ -62,6 +66,7 @@ async function readPdf(bytes: Uint8Array, { file, report }: ConvertOptions): Pro
       })
     }
     for (let number = 1; number <= document.numPages; number++) {
+      allowance.startPage(number)
       const page = await readPage(document, number)
       const { text } = page
       const fault = lacksCharacterMap ? 'unmapped' : page.fault
@@ -118,8 +123,7 @@ async function filledFields(page: PdfPage): Promise<string[]> {
 async function faultOfSparsePage(page: PdfPage, text: string): Promise<PageFault | undefined> {
   const { OPS } = await getResolvedPDFJS()
   const drawn = new Set((await page.getOperatorList()).fnArray)
-  const pictures = [OPS.paintImageXObject, OPS.paintInlineImageXObject, OPS.paintImageMaskXObject]
-  if (pictures.some((operator) => drawn.has(operator))) return 'scanned'
+  if (drawn.has(OPS.paintImageXObject)) return 'scanned'
   if (text !== '') return undefined
   return drawn.has(OPS.constructPath) ? 'drawn' : undefined
 }

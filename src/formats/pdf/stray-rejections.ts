@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises'
 import { isRecord } from '../../base/index.js'
 
-const PDF_FAULTS = ['FormatError', 'XRefEntryException', 'XRefParseException', 'ParserEOFException']
+const PDF_FAULTS = ['FormatError', 'XRefEntryException', 'XRefParseException', 'ParserEOFException', 'AllowanceSpent']
 
 let readers = 0
 
