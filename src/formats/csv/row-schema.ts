@@ -1,4 +1,12 @@
-import { fromPointer, getOwn, isJsonObject, type Json, type JsonObject, valueAt } from '../../base/index.js'
+import {
+  fromPointer,
+  getOwn,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  percentDecoded,
+  valueAt,
+} from '../../base/index.js'
 
 /** Schemas that all hold at once, none of them with a `$ref` or a choice left to follow. */
 type Conjunction = readonly JsonObject[]
@@ -84,20 +92,12 @@ export class RowSchema {
     const root = this.#root
     if (reference === '#') return root
     if (!reference.startsWith('#/')) return findAnchor(root, reference)
-    const target = valueAt(root, fromPointer(reference.slice(1).replace(/(?:%[\da-f]{2})+/gi, decodeOrKeep)))
+    const target = valueAt(root, fromPointer(reference.slice(1).replace(/(?:%[\da-f]{2})+/gi, percentDecoded)))
     return isSchema(target) ? target : undefined
   }
 }
 
 const isSchema = (value: unknown): value is Json => typeof value === 'boolean' || typeof value === 'object'
-
-function decodeOrKeep(escaped: string): string {
-  try {
-    return decodeURIComponent(escaped)
-  } catch {
-    return escaped
-  }
-}
 
 function findAnchor(schema: Json, reference: string): Json | undefined {
   if (typeof schema !== 'object' || schema === null) return undefined

@@ -1,4 +1,12 @@
-import { fromPointer, isJsonObject, type Json, type JsonObject, toJson, valueAt } from '../../base/index.js'
+import {
+  fromPointer,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  percentDecoded,
+  toJson,
+  valueAt,
+} from '../../base/index.js'
 import type { Catalog } from '../../pipeline/index.js'
 import { type AgentConfig, ANY_TYPE, itemTypeOf } from '../../schema/index.js'
 
@@ -58,7 +66,7 @@ function typeScriptOf(schema: Json | undefined, root: Json, followed: readonly s
   if (typeof $ref === 'string') {
     const target =
       $ref.startsWith('#') && !followed.includes($ref)
-        ? valueAt(root, fromPointer(decodeURIComponent($ref.slice(1))))
+        ? valueAt(root, fromPointer(percentDecoded($ref.slice(1))))
         : undefined
     return target === undefined ? 'unknown' : typeScriptOf(toJson(target), root, [...followed, $ref])
   }
