@@ -4,7 +4,7 @@ import type { Capability } from './capability.js'
 import { LiveIndex } from './indexing/live-index.js'
 import type { Changes } from './indexing/roster.js'
 import { writeChoice } from './meaning/choice.js'
-import { namedBy, unknownAgent } from './names.js'
+import { isImportOf, namedBy, unknownAgent } from './names.js'
 import { type BuildOptions, type Setup, setupOf } from './options.js'
 import type { DiscoveryQuery, DiscoveryResult } from './search/query.js'
 import { Searcher } from './search/searcher.js'
@@ -115,7 +115,8 @@ export class CapabilityIndex {
   async recordOutcome(outcome: Outcome): Promise<void> {
     const { agent: name, ...rest } = parseShape(OutcomeSchema, { value: outcome }, 'usage/outcome', 'The outcome')
     const agents = this.#live.hasRead ? this.#live.indexer.agents : (await this.#live.fresh()).agents
-    const agent = agents.find(({ id }) => id === name)
+    const imported = agents.filter((each) => isImportOf(name, each))
+    const agent = agents.find(({ id }) => id === name) ?? (imported.length === 1 ? imported[0] : undefined)
     if (!agent) throw unknownAgent(name, agents)
     await this.#live.record(agent, { ...rest, request: rest.request?.slice(0, REQUEST_CHARACTERS) })
   }

@@ -8,8 +8,14 @@ const plain = (name: string): string => name.toLowerCase().replace(/[\s_-]+/g, '
 export function namedBy(name: string, agents: readonly Capability[]): (agent: Capability) => boolean {
   const isExact = ({ id, agent_name }: Capability): boolean => id === name || agent_name === name
   if (agents.some(isExact)) return isExact
-  return ({ agent_name, kind, manifest_path }) =>
+  const isAlike = ({ agent_name, kind, manifest_path }: Capability): boolean =>
     plain(agent_name) === plain(name) || (kind === 'subagent' && plain(basename(manifest_path, '.md')) === plain(name))
+  return agents.some(isAlike) ? isAlike : (agent) => isImportOf(name, agent)
+}
+
+/** An imported subagent may have another id, and is still known by its name. */
+export function isImportOf(name: string, { kind, display_name }: Capability): boolean {
+  return kind === 'agent' && display_name === name
 }
 
 export function unknownAgent(name: string, agents: readonly Capability[]): SlotwiseError {

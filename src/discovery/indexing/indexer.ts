@@ -16,6 +16,7 @@ import type { Project } from '../../project/index.js'
 import { type Capability, isRunnable, type Manifest, type Profile } from '../capability.js'
 import type { Setup } from '../options.js'
 import { DEFAULT_SOURCES } from '../settings.js'
+import { withImportsOnce } from '../sources/imported.js'
 import { projectManifests } from '../sources/project.js'
 import { Scan } from '../sources/scan.js'
 import { type IndexFile, indexFileOf, readIndexFile, type StoredIndex, writeIndexFile } from '../storage/index-file.js'
@@ -56,7 +57,9 @@ export class Indexer {
     const checksums = new Map(catalog?.allTypes().map(({ id }) => [id, checksumOf(catalog, id)]))
     const contextOf = ({ inputs = [], outputs = [] }: Manifest): string =>
       VERSION + [...inputs, ...outputs].map(({ type }) => checksums.get(type.replace(/[[#].*/, ''))).join()
-    const manifests = [...(catalog ? await projectManifests(catalog, project?.workspace) : []), ...scan.manifests]
+    const manifests = catalog
+      ? await withImportsOnce(catalog, await projectManifests(catalog, project?.workspace), scan.manifests)
+      : scan.manifests
     const { entries, changes, diagnostics: repeats } = enrol(manifests, stored?.entries ?? [], contextOf)
     const found = [diagnostics, project ? projectFaults(project) : [], scan.diagnostics, repeats].flat()
     if (settings.example_writer)

@@ -45,7 +45,7 @@ export function readMarkdown(text: string, reading: Reading): Manifest[] {
 }
 
 /** Subagents put whole dialogues into their description, often with `\n` written out. */
-function splitExamples(description: string): { summary: string; requests: string[]; dialogue: string } {
+export function splitExamples(description: string): { summary: string; requests: string[]; dialogue: string } {
   const [summary = '', ...rest] = description.includes('<example>')
     ? description.replace(/\\+n/g, '\n').split('<example>')
     : [description]

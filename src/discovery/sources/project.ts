@@ -73,7 +73,7 @@ export function projectManifests(catalog: Catalog, workspace?: Project['workspac
 }
 
 /** An LLM agent's prompt says of it what a subagent's body does. */
-async function instructionsOf(catalog: Catalog, id: string): Promise<string | undefined> {
+export async function instructionsOf(catalog: Catalog, id: string): Promise<string | undefined> {
   const entry = catalog.agent(id)
   // One whose prompt cannot be read is still found by the rest, and `check` names the fault.
   return entry && (await promptOutlineOf(entry).catch(() => undefined))?.system

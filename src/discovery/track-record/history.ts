@@ -54,11 +54,13 @@ export function historiesOf(
 ): History[] {
   const byPlace = new Map<string, History>()
   const byId = new Map<string, History>()
+  const byDisplayName = new Map<string, History>()
   const runnable = new Map<string, History>()
   const histories = agents.map((agent): History => {
     const history = { tally: emptyTally(), served: [] }
     byPlace.set(placeOf(agent), history)
     byId.set(agent.id, history)
+    if (agent.kind === 'agent' && agent.display_name) byDisplayName.set(agent.display_name, history)
     if (isRunnable(agent)) runnable.set(agent.id, history)
     return history
   })
@@ -68,8 +70,9 @@ export function historiesOf(
   const judged = new Map<History, Set<string>>()
   for (const outcome of outcomes.toReversed()) {
     const { success, request, tokens = 0, run_id } = outcome
-    // By its name where its file has moved.
-    const history = byPlace.get(placeOf(outcome)) ?? byId.get(outcome.agent_name)
+    // By its name where its file has moved, or it has been imported.
+    const history =
+      byPlace.get(placeOf(outcome)) ?? byId.get(outcome.agent_name) ?? byDisplayName.get(outcome.agent_name)
     if (!history) continue
     if (run_id === undefined || !counted.has(run_id))
       addTally(history.tally, { runs: 1, successes: Number(success), tokens, metered: Math.sign(tokens) })
