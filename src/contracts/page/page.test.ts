@@ -60,3 +60,21 @@ it('changes only its own part of a page, and tells when that is stale', async ()
   expect(await status({ check: true })).toBe('stale')
   await expect(status({ out: 'other.md' })).rejects.toThrow(/not written by Slotwise/)
 })
+
+it('keeps prose that names its markers', async () => {
+  const [start, end] = ['start', 'end'].map((name) => `<!-- slotwise contracts: ${name} -->`)
+  const [before, after] = [`Edit nothing after \`${start}\`.\n\nOurs.\n`, `\nOurs too, below \`${end}\`.\n`]
+  const root = scratch({
+    'contracts.yaml': registryOf({ notes: `$& ${end}` }),
+    'page.md': before + start + end + after,
+  })
+  const { markdown } = await render(root, { out: 'page.md' })
+  expect([markdown.startsWith(before + start), markdown.endsWith(`\n${end}${after}`)]).toEqual([true, true])
+  expect((await render(root, { out: 'page.md' })).status).toBe('unchanged')
+})
+
+it('is the same whether or not a submodule is checked out', async () => {
+  const registry = { 'contracts.yaml': registryOf({ spec: 'shop/api.yaml' }, { layers: { shop: 'shop' } }) }
+  const [without, withIt] = [scratch(registry), scratch({ ...registry, 'shop/api.yaml': petsApi() })]
+  expect((await render(without)).markdown).toBe((await render(withIt)).markdown)
+})

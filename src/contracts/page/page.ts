@@ -15,6 +15,8 @@ import { PageWriter } from './render.js'
 
 const START = '<!-- slotwise contracts: start -->'
 const END = '<!-- slotwise contracts: end -->'
+/** The page's own prose may name the markers too, so one in code does not count, and the end begins a line. */
+const REGION = new RegExp(`(?<!\`)${START}(?:\\s*|.*?^[ \\t]*)${END}`, 'ms')
 
 export interface RenderOptions {
   /** The page to write. In one that exists, only the part between the two markers changes. */
@@ -44,15 +46,14 @@ export async function renderRegistry(registry: Registry, options: RenderOptions 
   if (path === undefined) return { ok: true, markdown: fresh, status: 'printed', diagnostics: [] }
 
   const saved = existsSync(path) ? readText(path) : ''
-  const [start, end] = [saved.indexOf(START), saved.lastIndexOf(END)]
-  const hasRegion = start >= 0 && end > start
+  const hasRegion = REGION.test(saved)
   if (!hasRegion && saved.trim() && !force && !check) {
     throw new SlotwiseError('usage/exists', `${out} was not written by Slotwise.`, {
       hint: `Put the lines ${START} and ${END} where its tables belong, or pass --force to replace all of it.`,
     })
   }
   const inItsEndings = saved.includes('\r\n') ? region.replaceAll('\n', '\r\n') : region
-  const markdown = hasRegion ? saved.slice(0, start) + inItsEndings + saved.slice(end + END.length) : fresh
+  const markdown = hasRegion ? saved.replace(REGION, () => inItsEndings) : fresh
   if (normalizeNewlines(markdown) === normalizeNewlines(saved))
     return { ok: true, markdown, status: 'unchanged', diagnostics: [] }
   if (check) {

@@ -154,7 +154,7 @@ export class PageWriter {
   }
 
   #file(ref: FileRef): Inline {
-    return this.#isLinkable(ref) && existsSync(ref.path)
+    return this.#isLinkable(ref) && (ref.absentLayer !== undefined || existsSync(ref.path))
       ? link(this.#href(ref.path), code(ref.written))
       : code(ref.written)
   }
