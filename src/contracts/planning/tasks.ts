@@ -1,6 +1,6 @@
-import { SlotwiseError, suggestFrom } from '../../base/index.js'
+import { groupBy, SlotwiseError, suggestFrom } from '../../base/index.js'
 import type { BacklogRow, Registry } from '../registry/index.js'
-import { isDelivered } from './stage.js'
+import { HORIZONS, horizonOf, isDelivered } from './stage.js'
 
 /** A task in GNAP's terms. */
 export interface BacklogTask {
@@ -33,7 +33,6 @@ export interface Dispatched {
   assignedTo: string[]
 }
 
-const HORIZONS = ['near', 'mid', 'later']
 const tagOf = ({ id }: BacklogRow): string => `contract:${id}`
 
 /** Makes a task of each backlog row that has none. A tag ties the two, so a second call adds nothing. */
@@ -42,25 +41,24 @@ export async function dispatchBacklog(
   board: TaskBoard,
   { ids = [], horizon, dryRun }: DispatchOptions = {},
 ): Promise<Dispatched[]> {
-  for (const id of ids)
-    requireAmong(
-      id,
-      backlog.map((row) => row.id),
-      'id',
-    )
-  if (horizon !== undefined)
-    requireAmong(horizon, [...HORIZONS, ...backlog.flatMap((row) => row.horizon ?? [])], 'horizon')
+  const known = backlog.map((row) => row.id)
+  for (const id of ids) requireAmong(id, known, 'id')
+  const isDue = (row: BacklogRow): boolean =>
+    horizon === undefined || row.horizon === horizon || horizonOf(row.horizon) === horizon.toLowerCase()
+  if (horizon !== undefined && !backlog.some(isDue))
+    requireAmong(horizon.toLowerCase(), [...HORIZONS, ...backlog.flatMap((row) => row.horizon ?? [])], 'horizon')
   const rows = backlog
     .filter((row) => (ids.length > 0 ? ids.includes(row.id) : !isDelivered(row.horizon)))
-    .filter((row) => horizon === undefined || row.horizon === horizon)
+    .filter(isDue)
+  requireOwnIds(rows)
   const existing = new Map(board.tasks.flatMap(({ id, tags }) => (tags ?? []).map((tag) => [tag, id])))
   const agents = new Set(board.agents.map(({ id }) => id))
 
   const results: Dispatched[] = []
   for (const row of rows) {
     const task = taskOf(row, agents)
-    const known = existing.get(tagOf(row))
-    if (known) results.push({ row: row.id, status: 'exists', task: known, assignedTo: [] })
+    const sent = existing.get(tagOf(row))
+    if (sent) results.push({ row: row.id, status: 'exists', task: sent, assignedTo: [] })
     else if (dryRun) results.push({ row: row.id, status: 'would-create', assignedTo: task.assigned_to })
     else {
       const { id } = await board.createTask(task)
@@ -82,7 +80,7 @@ function taskOf(row: BacklogRow, agents: ReadonlySet<string>): BacklogTask {
     After: row.after.join(', '),
   }).flatMap(([label, value]) => (value ? [`${label}: ${value}`] : []))
   const assignees = producer !== undefined && agents.has(producer) ? [producer] : []
-  const rank = HORIZONS.indexOf(horizon ?? '')
+  const rank = HORIZONS.indexOf(horizonOf(horizon))
   return {
     title: title ? `${id}: ${title}` : id,
     desc: [facts.join('\n'), notes].filter(Boolean).join('\n\n'),
@@ -91,6 +89,12 @@ function taskOf(row: BacklogRow, agents: ReadonlySet<string>): BacklogTask {
     priority: rank < 0 ? undefined : rank + 1,
     tags: ['contract', tagOf(row)],
   }
+}
+
+/** The task of one row would pass for that of its namesake. */
+function requireOwnIds(rows: readonly BacklogRow[]): void {
+  for (const [id, [, second]] of groupBy(rows, (row) => row.id))
+    if (second) throw new SlotwiseError('contracts/duplicate-id', `The id "${id}" is used twice.`, second.at)
 }
 
 function requireAmong(given: string, known: readonly string[], noun: string): void {
