@@ -1,4 +1,4 @@
-import MarkdownIt from 'markdown-it'
+import MarkdownIt, { type Env } from 'markdown-it'
 
 /** The words of a table cell, and what its markup singled out. */
 export interface Cell {
@@ -7,18 +7,35 @@ export interface Cell {
   lead?: string
   code: string[]
   links: { label: string; target: string }[]
+  /** Words that are struck out. They are no part of its text. */
+  struck: string
 }
+
+/** The targets of links such as `[text][label]`. */
+export type LinkDefinitions = Env
 
 const markdown = new MarkdownIt({ html: true })
 const NOTHING = /^(?:[-–—]+|n\/a|none)?$/i
 const BLANK_TAG = /^<\/?(?:a|b|i|em|strong|code|span|sub|sup|small|kbd|p)\b/i
 
-export function readCell(source = ''): Cell {
-  const cell: Cell = { text: '', code: [], links: [] }
+export function readDefinitions(lines: readonly string[]): LinkDefinitions {
+  const definitions: Env = {}
+  markdown.parse(lines.join('\n\n'), definitions)
+  return definitions
+}
+
+export function readCell(source = '', definitions: LinkDefinitions = {}): Cell {
+  const cell: Cell = { text: '', code: [], links: [], struck: '' }
+  let isStruck = false
   let boldFrom: number | undefined
   let link = { from: 0, target: '' }
-  for (const token of markdown.parseInline(source, {})[0]?.children ?? []) {
+  for (const token of markdown.parseInline(source, definitions)[0]?.children ?? []) {
     const { type, content } = token
+    if (type === 's_open' || type === 's_close') isStruck = type === 's_open'
+    if (isStruck) {
+      cell.struck += type === 's_open' ? ' ' : content
+      continue
+    }
     if (type === 'strong_open') boldFrom = cell.text.trim().length
     else if (type === 'strong_close' && boldFrom === 0) cell.lead ??= tidy(cell.text)
     else if (type === 'link_open') link = { from: cell.text.length, target: String(token.attrGet('href') ?? '') }
@@ -28,8 +45,10 @@ export function readCell(source = ''): Cell {
     if (type === 'code_inline') cell.code.push(content)
   }
   const text = tidy(cell.text)
-  return { ...cell, text: NOTHING.test(text) ? '' : text }
+  return { ...cell, text: NOTHING.test(text) ? '' : text, struck: tidy(cell.struck) }
 }
+
+export const linkAsNote = ({ label, target }: Cell['links'][number]): string => `${label}: ${target}`
 
 const tidy = (text: string): string => text.replace(/\s+/g, ' ').trim()
 

@@ -1,4 +1,4 @@
-import { type Cell, readCell, splitOutside } from './cell.js'
+import { type Cell, type LinkDefinitions, linkAsNote, readCell, splitOutside } from './cell.js'
 import { ARROW } from './parties.js'
 
 /** The first that matches a heading names its column. */
@@ -23,6 +23,8 @@ export interface Fields {
   cells: Partial<Record<Column, Cell>>
   /** The cells of columns that mean nothing to us, each with its heading. */
   others: string[]
+  /** Whether its name is struck out. */
+  isStruck: boolean
 }
 
 export class Columns {
@@ -51,12 +53,14 @@ export class Columns {
     return this.headings.filter((_, index) => !this.#columns[index])
   }
 
-  read(row: readonly string[]): Fields {
-    const fields: Fields = { cells: {}, others: [] }
+  read(row: readonly string[], definitions?: LinkDefinitions): Fields {
+    const fields: Fields = { cells: {}, others: [], isStruck: false }
     for (const [index, column] of this.#columns.entries()) {
-      const cell = readCell(row[index])
+      const cell = readCell(row[index], definitions)
+      if (cell.struck && !cell.text && (column === 'title' || column === 'id')) fields.isStruck = true
+      if (cell.struck) fields.others.push(`Struck out under ${this.headings[index]}: ${cell.struck}`)
       if (cell.text && column) fields.cells[column] = cell
-      else if (cell.text) fields.others.push(`${this.headings[index]}: ${cell.text}`)
+      else if (cell.text) fields.others.push(`${this.headings[index]}: ${cell.text}`, ...cell.links.map(linkAsNote))
     }
     const { flow } = fields.cells
     if (flow) {

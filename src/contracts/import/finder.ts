@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { dirname, join, posix, resolve } from 'node:path'
 import { globSync } from 'tinyglobby'
-import { isDirectory, isInside, portablePath } from '../../base/index.js'
+import { groupBy, isDirectory, isInside, percentDecoded, portablePath } from '../../base/index.js'
 import { NEVER_SEARCHED } from '../registry/paths.js'
 import { isLayerName } from './parties.js'
 
@@ -24,10 +24,10 @@ export class Finder {
   }
 
   /** The target of a link, which is relative to the page. */
-  linked(target: string): { path: string; exists: boolean } {
-    const [file = '', anchor] = target.split('#')
-    const path = join(file.startsWith('/') ? this.#hub : this.#pageFolder, decoded(file))
-    return { path: `${portablePath(this.#root, path)}${anchor ? `#${anchor}` : ''}`, exists: existsSync(path) }
+  linked(target: string): { path: string; anchor: string; exists: boolean } {
+    const [file = '', anchor = ''] = [target.replace(/[?#].*/s, ''), /#.+/s.exec(target)?.[0]]
+    const path = join(file.startsWith('/') ? this.#hub : this.#pageFolder, percentDecoded(file))
+    return { path: portablePath(this.#root, path), anchor, exists: existsSync(path) }
   }
 
   /** How the registry should spell a file that exists. */
@@ -83,25 +83,12 @@ export class Finder {
 
   /** The one file below a folder whose path ends so. */
   #search(folder: string, ending: string): string | undefined {
-    let listing = this.#listings.get(folder)
-    if (!listing) {
-      listing = new Map()
-      for (const file of globSync('**/*', { cwd: folder, dot: true, ignore: NEVER_SEARCHED })) {
-        const name = posix.basename(file)
-        listing.set(name, [...(listing.get(name)?.slice(0, 100) ?? []), file])
-      }
-      this.#listings.set(folder, listing)
-    }
+    const listing =
+      this.#listings.get(folder) ??
+      groupBy(globSync('**/*', { cwd: folder, dot: true, ignore: NEVER_SEARCHED }), (file) => posix.basename(file))
+    this.#listings.set(folder, listing)
     const [only, second] =
       listing.get(posix.basename(ending))?.filter((file) => `/${file}`.endsWith(`/${ending}`)) ?? []
     return only && !second ? join(folder, only) : undefined
-  }
-}
-
-function decoded(target: string): string {
-  try {
-    return decodeURIComponent(target)
-  } catch {
-    return target
   }
 }

@@ -118,6 +118,88 @@ it('lists what it could not read, at its line', () => {
   ])
 })
 
+describe('a row', () => {
+  const rowOf = (cells, rest = '') => {
+    const [heads, texts] = [Object.keys(cells), Object.values(cells)]
+    const table = [
+      ['Contract', 'Producer', ...heads],
+      ['-', '-', ...heads.map(() => '-')],
+      ['Pets', 'hub', ...texts],
+    ]
+    const { registry } = imported(`${table.map((row) => `| ${row.join(' | ')} |`).join('\n')}\n\n${rest}`)
+    return registry.contracts[0] ?? registry.backlog[0]
+  }
+  const API = '../../shop/api/pets.openapi.yaml'
+
+  it.each([
+    [{ Spec: '[the spec][pets]' }, { spec: '../shop/api/pets.openapi.yaml' }],
+    [
+      { Spec: `[spec](${API}?raw=1#/paths)` },
+      { spec: '../shop/api/pets.openapi.yaml', notes: expect.stringContaining('#/paths') },
+    ],
+    [{ Spec: '[spec](https://example.com/a.json)' }, { notes: expect.stringContaining('https://example.com/a.json') }],
+    [{ Chat: '[room](https://example.com/room)' }, { notes: 'Chat: room\nroom: https://example.com/room' }],
+    [{ ADR: '[why](adr/1%20a.md?plain=1#costs)' }, { adr: 'docs/adr/1 a.md#costs' }],
+    [{ Test: '[its test](../../shop/pets.test.ts)' }, { test: { file: '../shop/pets.test.ts' } }],
+    [{ Test: '`./check.sh --all`, `pytest`' }, { test: [{ run: './check.sh --all' }, { run: 'pytest' }] }],
+    [{ Consumers: 'web, ios and tv / watch & car' }, { consumers: ['web', 'ios', 'tv', 'watch', 'car'] }],
+    [{ Consumers: 'Sales and Support' }, { consumers: ['Sales and Support'] }],
+    [{ Consumers: '~~fax~~, web' }, { consumers: ['web'], notes: 'Struck out under Consumers: fax' }],
+    [{ Status: '~~draft~~ shipped' }, { status: 'shipped' }],
+    [
+      { Notes: 'Opens with `<!--`', Status: 'shipped' },
+      { status: 'shipped', notes: 'Opens with <!--' },
+    ],
+    [
+      { Horizon: 'near', Status: '✅ done' },
+      { horizon: '✅ done', notes: 'Horizon: near' },
+    ],
+  ])('with %j', (cells, expected) => {
+    expect(rowOf(cells, `[pets]: ${API} "Pets"`)).toMatchObject(expected)
+  })
+})
+
+it('takes a heading for the title only where all else stands under it, and passes over front matter', () => {
+  const table = '| Contract | Producer |\n|-|-|\n| Maps | Atlas |\n'
+  expect(imported(`---\nlayout: wide\n---\n${PAGE}`).yaml).toBe(imported(PAGE).yaml)
+  expect(imported(`## Ours\n${table}\n## Vendors\n### Travel\n${table}`).registry.upstream).toHaveLength(1)
+})
+
+it('says which tables and rows it leaves out or renames', () => {
+  const page = `Some prose.
+
+<table><tr><td>Pets</td></tr></table>
+
+> | Contract | Producer |
+> |---|---|
+
+| ID | Contract | Horizon |
+|-|-|-|
+| A | One | near |
+| A | Two | near |
+| B | ~~Three~~ | near |`
+  expect(
+    imported(page)
+      .diagnostics.slice(1)
+      .map(({ line, message }) => `${line} ${message}`),
+  ).toEqual([
+    '3 This table is written in HTML, and is left out.',
+    '5 This table is inside a quote, and is left out.',
+    '11 A-2: an earlier row is called A too.',
+    '12 This row is struck out, and is left out.',
+  ])
+})
+
+it('finds a file among very many of its name', () => {
+  const services = Array.from({ length: 120 }, (_, index) => `s${index}/api.yaml`)
+  const directory = scratch({
+    ...Object.fromEntries(services.map((path) => [`apis/${path}`, ''])),
+    'page.md': `| Contract | Spec |\n|-|-|\n${services.map((path) => `| It | ${path} |`).join('\n')}`,
+  })
+  const { contracts } = importPage('page.md', { directory }).registry
+  expect(contracts.map(({ spec }) => spec)).toEqual(services.map((path) => `apis/${path}`))
+})
+
 it('reads the page as Windows saves it', () => {
   expect(imported(Buffer.from(`\uFEFF${PAGE.replaceAll('\n', '\r\n')}`, 'utf16le')).yaml).toBe(imported(PAGE).yaml)
 })

@@ -15,7 +15,7 @@ import { formatRegistry, Ids } from '../registry/write.js'
 import { readCell } from './cell.js'
 import { Columns } from './columns.js'
 import { Finder } from './finder.js'
-import { type Block, readBlocks } from './page.js'
+import { type Block, type Page, readPage } from './page.js'
 import { isLayerName, partyOf } from './parties.js'
 import { quoted, RowReader } from './row.js'
 
@@ -44,11 +44,11 @@ export function importPage(page: string, options: ImportOptions = {}): ImportRes
   const target = registryPath(directory, options)
   const file = portablePath(resolve(directory), target)
   const path = resolve(directory, page)
-  const blocks = readBlocks(readText(path))
+  const content = readPage(readText(path))
   if (existsSync(target) && !dryRun && (!force || target === path)) {
     throw new SlotwiseError('usage/exists', `${file} is already there.`, { hint: 'Pass --force to replace it.' })
   }
-  const importer = new Importer(blocks, path, dirname(target), portablePath(resolve(directory), path))
+  const importer = new Importer(content, path, dirname(target), portablePath(resolve(directory), path))
   const registry = importer.registry()
   const yaml = formatRegistry(registry)
   if (!dryRun) writeFileAtomic(target, yaml)
@@ -66,19 +66,23 @@ class Importer {
   readonly #ids = new Ids()
   readonly #known: Set<string>
   readonly #finder: Finder
+  /** The heading that all else stands under. */
+  readonly #title: string | undefined
 
   constructor(
-    private readonly blocks: readonly Block[],
-    page: string,
+    private readonly page: Page,
+    path: string,
     root: string,
     private readonly file: string,
   ) {
-    this.#known = layerNamesIn(blocks)
-    this.#finder = new Finder(root, page, this.#known)
+    this.#known = layerNamesIn(page)
+    this.#finder = new Finder(root, path, this.#known)
+    const outermost = new Set(page.blocks.flatMap(({ headings }) => headings.slice(0, 1)))
+    this.#title = outermost.size === 1 ? [...outermost][0] : undefined
   }
 
   registry(): RegistryData {
-    for (const block of this.blocks) {
+    for (const block of this.page.blocks) {
       if (block.kind === 'table') this.#table(block)
       else if (block.kind === 'item' && /\bwait/i.test(block.headings.at(-1) ?? '')) this.#wait(block.text, block.line)
       else this.#prose(block)
@@ -97,7 +101,7 @@ class Importer {
     const filled = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined)
     const { layers } = this.#finder
     return {
-      title: readCell(this.blocks[0]?.headings[0]).text || undefined,
+      title: readCell(this.#title ?? this.page.blocks[0]?.headings[0]).text || undefined,
       layers: layers.size > 0 ? Object.fromEntries(layers) : undefined,
       rules: dangling > 0 ? { 'missing-adr': 'warning' } : undefined,
       contracts: this.#own,
@@ -114,24 +118,28 @@ class Importer {
       return
     }
     for (const heading of columns.unknown) this.#doubt(line, `The column "${heading}" is kept in each row's notes.`)
-    // The first of several headings is the title of the whole page.
-    const sections = (headings.length > 1 ? headings.slice(1) : headings).map((heading) => readCell(heading).text)
+    const sections = (this.#title !== undefined && headings.length > 1 ? headings.slice(1) : headings).map(
+      (heading) => readCell(heading).text,
+    )
     const isBacklog = columns.has('horizon') || sections.some((heading) => /\bbacklog\b/i.test(heading))
     const isUpstream = sections.some((heading) => /^(?:upstream|vendor|external|third.party)/i.test(heading))
     const group = sections.findLast((heading) => !/\bbacklog\b/i.test(heading))
 
     for (const { cells, line: at } of rows) {
       if (cells.every((cell) => cell === '')) continue
-      const fields = columns.read(cells)
+      const fields = columns.read(cells, this.page.definitions)
       const given = fields.cells.id?.text
-      if (cells.length > header.length || (!fields.cells.title && !given)) {
-        const cause =
-          cells.length > header.length ? `has ${cells.length} cells for ${header.length} columns` : 'has no name'
+      const cause =
+        (cells.length > header.length && `has ${cells.length} cells for ${header.length} columns`) ||
+        (fields.isStruck && 'is struck out') ||
+        (!fields.cells.title && !given && 'has no name')
+      if (cause) {
         this.#doubt(at, `This row ${cause}, and is left out.`)
         continue
       }
       const row = new RowReader(fields, this.#finder, this.#known)
       const id = given && !/^\d+$/.test(given) ? this.#ids.like(given) : this.#ids.from(row.title)
+      if (given && !/^\d+$/.test(given) && id !== given) row.doubts.push(`an earlier row is called ${given} too`)
       if (isBacklog) this.#backlog.push(row.backlog(id, group))
       else (isUpstream ? this.#upstream : this.#own).push(row.contract(id))
       if (cells.length < header.length) row.doubts.unshift(`it has only ${cells.length} of ${header.length} cells`)
@@ -151,7 +159,13 @@ class Importer {
 
   #prose({ headings, line, ...block }: Block): void {
     const section = readCell(headings.at(-1)).text
-    if (block.kind !== 'table' && /^\|.*\|.*\|/.test(block.text)) {
+    const text = block.kind === 'table' ? '' : block.text
+    if (/^<table\b/i.test(text) || (text.startsWith('>') && /\|\s*:?--+:?\s*\|/.test(text))) {
+      this.#doubt(
+        line,
+        `This table is ${text.startsWith('>') ? 'inside a quote' : 'written in HTML'}, and is left out.`,
+      )
+    } else if (/^\|.*\|.*\|/.test(text)) {
       this.#doubt(line, 'These rows are cut off from the head of their table, and are left out.')
     } else if (!this.#sectionsWithProse.has(section)) {
       this.#sectionsWithProse.add(section)
@@ -166,11 +180,13 @@ class Importer {
 }
 
 /** The producers whose names are those of repositories. */
-function layerNamesIn(blocks: readonly Block[]): Set<string> {
+function layerNamesIn({ blocks, definitions }: Page): Set<string> {
   const names = blocks.flatMap((block) => {
     if (block.kind !== 'table') return []
     const columns = new Columns(block.header)
-    return block.rows.map(({ cells }) => partyOf(columns.read(cells).cells.producer?.text ?? '', new Set()).name)
+    return block.rows.map(
+      ({ cells }) => partyOf(columns.read(cells, definitions).cells.producer?.text ?? '', new Set()).name,
+    )
   })
   return new Set(names.filter(isLayerName))
 }

@@ -1,4 +1,5 @@
-import { normalizeNewlines } from '../../base/index.js'
+import { normalizeNewlines, splitFrontMatter } from '../../base/index.js'
+import { type LinkDefinitions, readDefinitions } from './cell.js'
 
 interface Row {
   line: number
@@ -11,6 +12,13 @@ export type Block = { line: number; headings: string[] } & (
   | { kind: 'item' | 'prose'; text: string }
 )
 
+export interface Page {
+  blocks: Block[]
+  definitions: LinkDefinitions
+}
+
+const CODE_OR_COMMENT = /`[^`\n]*`|<!--.*?(?:-->|$)/gs
+const DEFINITION = /^\[[^\]^][^\]]*\]:\s*\S+(?:\s+["'(].*)?$/
 const DELIMITER = /^[\s|:-]+$/
 const FENCE = /^\s{0,3}(`{3,}|~{3,})/
 const ITEM = /^(?:[-*+]|\d+[.)])\s+/
@@ -19,11 +27,14 @@ const ITEM = /^(?:[-*+]|\d+[.)])\s+/
  * Splits a page into tables, list items and prose. A Markdown parser will not do for the tables: it drops a row's
  * surplus cells without a word, and does not know a row that was wrapped over several lines.
  */
-export function readBlocks(source: string): Block[] {
-  const lines = normalizeNewlines(source)
-    .replace(/<!--[\s\S]*?(?:-->|$)/g, (comment) => comment.replace(/[^\n]/g, ''))
+export function readPage(source: string): Page {
+  const whole = normalizeNewlines(source)
+  const body = splitFrontMatter(whole)?.body ?? whole
+  const lines = (blanked(whole.slice(0, whole.length - body.length)) + body)
+    .replace(CODE_OR_COMMENT, (found) => (found.endsWith('-->') ? blanked(found) : found))
     .split('\n')
   const blocks: Block[] = []
+  const definitions: string[] = []
   let outline: { level: number; text: string }[] = []
   let open: { text: string } | undefined
 
@@ -41,6 +52,8 @@ export function readBlocks(source: string): Block[] {
       const { rows, end } = readRows(lines, index + 2, header.length)
       blocks.push({ ...place, kind: 'table', header, rows })
       index = end - 1
+    } else if (!open && DEFINITION.test(text)) {
+      definitions.push(text)
     } else if (heading) {
       outline = [...outline.filter(({ level }) => level < heading.level), heading]
       if (heading.isUnderlined) index++
@@ -55,8 +68,11 @@ export function readBlocks(source: string): Block[] {
     }
     open = undefined
   }
-  return blocks
+  return { blocks, definitions: readDefinitions(definitions) }
 }
+
+/** What follows keeps its line. */
+const blanked = (text: string): string => text.replace(/[^\n]/g, '')
 
 function headingOf(text: string, next: string): { level: number; text: string; isUnderlined?: boolean } | undefined {
   const [, marks, title = ''] = /^(#{1,6})\s+(.*)/.exec(text) ?? []

@@ -22,13 +22,19 @@ export function partyOf(text: string, known: ReadonlySet<string>): Party {
   return { name, notes: after(text, name) || undefined }
 }
 
+/** "web and ios" is two, and "Research and Development" one: only names such as repositories have are parted. */
+function namesIn(item: string): string[] {
+  const parts = splitOutside(item, /\s(?:and|&|\/)\s/)
+  return parts.every((part) => isLayerName(headOf(part))) ? parts : [item]
+}
+
 /** The parties of a cell, and the stretches of it that are sentences and name nobody. */
 export function partiesOf(text: string, known: ReadonlySet<string>): { parties: Party[]; prose: string[] } {
   const parties = new Map<string, Party>()
   const prose: string[] = []
   for (const clause of splitOutside(text, /;/)) {
     const [list = '', ...remarks] = splitOutside(clause, /\s[–—]\s/)
-    const items = splitOutside(list, /,(?:\s+and\s)?|\s\+\s/)
+    const items = splitOutside(list, /,(?:\s+and\s)?|\s\+\s/).flatMap(namesIn)
     for (const [index, item] of items.entries()) {
       const whole = index === items.length - 1 ? [item, ...remarks].join(' — ') : item
       const lastWord = headOf(item).split(' ').at(-1) ?? ''

@@ -1,13 +1,15 @@
 import { shorten } from '../../base/index.js'
-import { isPlannedTest, isWebAddress } from '../registry/entries.js'
+import { isDelivered } from '../planning/stage.js'
+import { isPlannedTest } from '../registry/entries.js'
 import type { BacklogData, ConsumerData, ContractData, TestData } from '../registry/format.js'
 import { oneOrList } from '../registry/write.js'
-import { after, beyond, type Cell, headOf, pathsIn } from './cell.js'
+import { after, beyond, type Cell, headOf, linkAsNote, pathsIn } from './cell.js'
 import type { Fields } from './columns.js'
 import type { Finder } from './finder.js'
 import { ARROW, partiesOf, partyOf } from './parties.js'
 
-const RUNNER = /^(?:npm|npx|pnpm|yarn|bun|deno|node|python3?|pytest|uv|make|go|cargo|dotnet|mvn|gradle|bash|sh) \S/
+const RUNNER =
+  /^(?:(?:npm|npx|pnpm|yarn|bun|deno|node|python3?|uv|make|go|cargo|dotnet|mvn|gradle|bash|sh|\.\/\S+) \S|pytest(?: |$))/
 const ADR_LABEL = /\b(?:[A-Z]+-)?ADR[- ]?\d+\b/g
 const UNREAD_LENGTH = 80
 
@@ -35,8 +37,10 @@ export class RowReader {
     this.#producer = producer?.name
     this.#notes = [cells.notes?.text, labelled('Producer', producer?.notes), ...others]
     for (const [column, { links }] of Object.entries(cells)) {
-      if (column === 'adr' || column === 'spec') continue
-      for (const { label, target } of links) if (isWebAddress(target)) this.#notes.push(`${label}: ${target}`)
+      if (column === 'adr') continue
+      const isEntered = ({ target }: Cell['links'][number]): boolean =>
+        column === 'test' ? isFileLink(target) : isSpecLink(target, column)
+      for (const link of links) if (!isEntered(link)) this.#notes.push(linkAsNote(link))
     }
   }
 
@@ -52,8 +56,21 @@ export class RowReader {
   backlog(id: string, group: string | undefined): BacklogData {
     const { status, type, horizon, test } = this.#cells
     const shared = this.#shared(id, false)
-    this.#notes.push(labelled('Status', status?.text), labelled('Test', test?.text))
-    return { ...shared, type: type?.text, horizon: horizon?.text, group, adr: this.#adrs(), notes: this.#joinedNotes() }
+    // A backlog row has no status: it is its horizon that says when it is done.
+    const isDone = isDelivered(status?.text)
+    this.#notes.push(isDone ? labelled('Horizon', horizon?.text) : labelled('Status', status?.text))
+    this.#notes.push(
+      labelled('Test', test?.text),
+      ...(test?.links.filter(({ target }) => isFileLink(target)).map(linkAsNote) ?? []),
+    )
+    return {
+      ...shared,
+      type: type?.text,
+      horizon: (isDone ? status : horizon)?.text,
+      group,
+      adr: this.#adrs(),
+      notes: this.#joinedNotes(),
+    }
   }
 
   #shared(id: string, mustExist: boolean): Pick<ContractData, 'id' | 'title' | 'spec' | 'producer' | 'consumers'> {
@@ -73,7 +90,7 @@ export class RowReader {
     const folder = producer && pathsIn(producer).find((path) => path.endsWith('/'))
     const specs = [title, spec].flatMap((cell) => {
       if (!cell) return []
-      const links = cell.links.filter(({ target }) => isFileLink(target) && (cell === spec || !target.endsWith('.md')))
+      const links = cell.links.filter(({ target }) => isSpecLink(target, cell === spec ? 'spec' : 'title'))
       const paths = pathsIn(cell).filter((path) => !links.some(({ label }) => label.includes(path)))
       const rest = cell === title ? after(cell.text, this.title) : cell.text
       this.#notes.unshift(beyond(rest, [...paths, ...links.map(({ label }) => label)]))
@@ -86,7 +103,12 @@ export class RowReader {
           this.doubts.push(`${path} was not found${guess === path ? '' : `, and is entered as ${guess}`}`)
         return guess
       })
-      return [...links.map(({ target }) => this.finder.linked(target).path), ...placed]
+      const linked = links.map(({ target }) => this.finder.linked(target))
+      for (const { path, anchor, exists } of linked) {
+        if (anchor) this.#notes.push(`Spec: ${path}${anchor}`)
+        if (!exists && mustExist) this.doubts.push(`${path} was not found`)
+      }
+      return [...linked.map(({ path }) => path), ...placed]
     })
     if (specs.length === 0 && mustExist) this.doubts.push('it names no spec file')
     return [...new Set(specs)]
@@ -114,9 +136,9 @@ export class RowReader {
     if (!adr) return undefined
     const linked = adr.links.map(({ target }) => {
       if (!isFileLink(target)) return target
-      const { path, exists } = this.finder.linked(target)
+      const { path, anchor, exists } = this.finder.linked(target)
       if (!exists) this.danglingAdrs.push(path)
-      return path
+      return path + anchor
     })
     const labels = adr.links.map(({ label }) => label)
     const isUnlinked = (text: string): boolean => !labels.some((label) => label.includes(text))
@@ -131,13 +153,17 @@ export class RowReader {
   #tests(): TestData[] {
     const { test } = this.#cells
     if (!test) return []
-    if (isPlannedTest(test.text)) return [{ todo: test.text }]
+    const links = test.links.filter(({ target }) => isFileLink(target))
+    if (isPlannedTest(test.text)) return [{ todo: [test.text, ...links.map(linkAsNote)].join('; ') }]
     const commands = commandsIn(test)
-    const named = pathsIn(test).filter((path) => !commands.some((command) => command.includes(path)))
-    const files = named.flatMap((path) => {
-      const file = this.finder.find(path, this.#producer)
-      return file ? [{ path, file }] : []
-    })
+    const taken = [...commands, ...links.map(({ label }) => label)]
+    const files = [
+      ...links.map(({ label, target }) => ({ path: label, file: this.finder.linked(target).path })),
+      ...pathsIn(test).flatMap((path) => {
+        const file = taken.some((text) => text.includes(path)) ? undefined : this.finder.find(path, this.#producer)
+        return file ? [{ path, file }] : []
+      }),
+    ]
     const note = beyond(test.text, [...commands, ...files.map(({ path }) => path)])
     const tests: TestData[] = [...commands.map((run) => ({ run })), ...files.map(({ file }) => ({ file }))]
     if (tests.length === 0)
@@ -146,11 +172,14 @@ export class RowReader {
   }
 
   #joinedNotes(): string | undefined {
-    return this.#notes.filter(Boolean).join('\n') || undefined
+    return [...new Set(this.#notes)].filter(Boolean).join('\n') || undefined
   }
 }
 
 const labelled = (label: string, text: string | undefined): string | undefined =>
   text ? `${label}: ${text}` : undefined
 const isFileLink = (target: string): boolean => !/^(?:[a-z][a-z\d+.-]*:|#|\/\/)/i.test(target)
+/** A name that links to a page of Markdown leads to words about the contract. */
+const isSpecLink = (target: string, column: string): boolean =>
+  isFileLink(target) && (column === 'spec' || (column === 'title' && !/\.md(?:[?#]|$)/.test(target)))
 const commandsIn = ({ code }: Cell): string[] => code.filter((span) => RUNNER.test(span))
