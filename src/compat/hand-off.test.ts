@@ -55,6 +55,12 @@ describe('a hand-off', () => {
     expect(handOff(set(book), set(shelved)).verdict).not.toBe('yes')
   })
 
+  test('does not hold a list to a schema that depends on a property', () => {
+    const producer = { type: ['object', 'array'], properties: { a: text }, dependentSchemas: { a: { type: 'object' } } }
+    const consumer = { type: 'object', properties: { a: text, b: text } }
+    expect(handOff(producer, consumer)).toMatchObject({ verdict: 'no', counterexample: [] })
+  })
+
   test('refuses records, and lists of them, that share no property', () => {
     const [poem, order] = [closed({ verse: text }), record({}, { total: integer })]
     expect(handOff(poem, order).reasons[0].message).toMatch(/shares no property/)

@@ -1,5 +1,5 @@
 // Splits the values of some schemas by which of their branches take effect, since that decides what is declared.
-import type { Kinds } from '../graph/kinds.js'
+import { type Kinds, OBJECT } from '../graph/kinds.js'
 import { createNode, objectRules, type SchemaNode } from '../graph/node.js'
 import { arePlainlyDisjoint } from '../graph/outline.js'
 import type { Goal } from '../prove/literals.js'
@@ -40,7 +40,7 @@ export function casesOf(solver: Solver, nodes: readonly SchemaNode[], kind: Kind
       if (applied.has(node)) continue
       applied.add(node)
       queue.push(...(node.logic?.allOf ?? []))
-      choices.push(...choicesOf(node))
+      choices.push(...choicesOf(node, kind))
     }
     const current = { ...partial, applied: [...applied] }
     if (solver.solve(goalOf(solver, current)) === EMPTY) return []
@@ -62,7 +62,7 @@ export function casesOf(solver: Solver, nodes: readonly SchemaNode[], kind: Kind
   return expand({ kind, passed: [], failed: [], applied: [] }, nodes, [])
 }
 
-function choicesOf({ logic }: SchemaNode): Way[][] {
+function choicesOf({ logic }: SchemaNode, kind: Kinds): Way[][] {
   const { anyOf, oneOf, not, condition, dependentSchemas = [] } = logic ?? {}
   const eitherWay = (test: SchemaNode, whenTrue?: SchemaNode, whenFalse?: SchemaNode): Way[] => [
     { passed: test, follows: whenTrue },
@@ -75,7 +75,7 @@ function choicesOf({ logic }: SchemaNode): Way[][] {
     else choices.push(...branches.map((branch) => eitherWay(branch)))
   }
   if (condition) choices.push(eitherWay(condition.test, condition.whenTrue, condition.whenFalse))
-  for (const [name, schema] of dependentSchemas) {
+  for (const [name, schema] of kind === OBJECT ? dependentSchemas : []) {
     choices.push(eitherWay(createNode({ object: objectRules({ required: [name] }) }), schema))
   }
   return choices
