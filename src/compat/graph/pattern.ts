@@ -12,7 +12,7 @@ export function patternOf(source: string): Pattern {
   let pattern = patterns.get(source)
   if (pattern === undefined) {
     if (patterns.size >= KEPT_PATTERNS) patterns.clear()
-    pattern = { source, regex: compile(source) }
+    pattern = { source, regex: betweenCodePoints(compile(source)) }
     patterns.set(source, pattern)
   }
   return pattern
@@ -25,6 +25,13 @@ function compile(source: string): RegExp {
     const [inline = '', flags = ''] = /^\(\?([ims]+)\)/.exec(source) ?? []
     return new RegExp(respell(source.slice(inline.length)), `${flags}u`)
   }
+}
+
+/** Against the standard, V8 may find an empty match between the two halves of one code point, as it does for `\B`. */
+function betweenCodePoints(regex: RegExp): RegExp {
+  const { source, flags } = regex
+  const splitsPairs = /\\B|\(\?<?!/.test(source) && new RegExp(`(?!^)(?!$)(?:${source})`, flags).test('😀')
+  return splitsPairs ? new RegExp(`^[^]*?(?:${source})`, flags) : regex
 }
 
 const TOKEN = /\\[pPu]\{[^}]*\}|\\.|\[(?:\\.|[^\]\\])*\]|\{\d+(?:,\d*)?\}|\(\?P<|./gsu

@@ -28,10 +28,20 @@ export function readSchema(schema: unknown, options: SchemaOptions, definitions:
  * scope that reaches it, which turns every dynamic reference into a plain one.
  */
 class Scope {
-  readonly nodes = new Map<unknown, SchemaNode>()
+  readonly #nodes = new Map<Resource, Map<unknown, SchemaNode>>()
   readonly #entered = new Map<Resource, Scope>()
 
   constructor(readonly anchors: ReadonlyMap<string, Located>) {}
+
+  /** Code and YAML aliases can put one object into two resources, and its references then lead to different places. */
+  nodesIn(resource: Resource): Map<unknown, SchemaNode> {
+    let nodes = this.#nodes.get(resource)
+    if (nodes === undefined) {
+      nodes = new Map()
+      this.#nodes.set(resource, nodes)
+    }
+    return nodes
+  }
 
   enter(resource: Resource): Scope {
     if (resource.dynamicAnchors.size === 0) return this
@@ -92,7 +102,8 @@ class Reader {
       throw invalidSchema(place, `must be an object, true or false, but is ${preview(schema, 40)}`)
     }
     const scope = outer.enter(resource)
-    const known = scope.nodes.get(schema)
+    const nodes = scope.nodesIn(resource)
+    const known = nodes.get(schema)
     if (known) {
       known.shared = true
       return known
@@ -100,7 +111,7 @@ class Reader {
     if (this.#tasks.length >= MAX_NODES) throw invalidSchema(resource.place, `has over ${MAX_NODES} subschemas`)
     const node = createNode()
     node.source = schema
-    scope.nodes.set(schema, node)
+    nodes.set(schema, node)
     this.#tasks.push({ node, schema, resource, place, scope })
     return node
   }
@@ -125,7 +136,7 @@ class Reader {
       const problem = `refers to "${reference}", which cannot be found`
       throw schemaError('schema/dangling-ref', below(place, keyword), problem, hint)
     }
-    if (keyword === '$ref') return target
+    if (keyword === '$ref' || (keyword === '$dynamicRef' && fragmentOf(reference) === '')) return target
     const anchor = keyword === '$recursiveRef' ? RECURSIVE_ANCHOR : fragmentOf(reference)
     const isDynamic = target.resource.dynamicAnchors.get(anchor)?.schema === target.schema
     return (isDynamic && scope.anchors.get(anchor)) || target

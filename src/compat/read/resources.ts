@@ -60,8 +60,8 @@ export class Resources {
   readonly #options: SchemaOptions
   readonly #byUri = new Map<string, Resource>()
   readonly #byRoot = new Map<unknown, Resource>()
-  /** True while the schema is being indexed, and false after. */
-  readonly #open = new Map<unknown, boolean>()
+  /** The resource in which each schema was last indexed. One object may stand in several. */
+  readonly #indexed = new Map<unknown, Resource | 'open'>()
   #registered: Map<string, unknown> | undefined
 
   constructor(options: SchemaOptions) {
@@ -144,11 +144,11 @@ export class Resources {
 
   #index(schema: unknown, outer: Resource, place: Place, depth: number): void {
     if (!isRecord(schema)) return
-    const isOpen = this.#open.get(schema)
-    if (isOpen) this.selfContained = false
-    if (isOpen !== undefined) return
+    const indexed = this.#indexed.get(schema)
+    if (indexed === 'open') this.selfContained = false
+    if (indexed === 'open' || indexed === this.resourceOf(schema, outer)) return
     if (depth > MAX_DEPTH) throw invalidSchema(outer.place, `is nested over ${MAX_DEPTH} levels deep`)
-    this.#open.set(schema, true)
+    this.#indexed.set(schema, 'open')
     const resource = depth === 0 ? outer : this.#embeddedResource(schema, outer, place)
     addAnchors(schema, resource, place)
     for (const keyword in schema) {
@@ -160,7 +160,7 @@ export class Resources {
       if (!isMap && !Array.isArray(held)) this.#index(held, resource, inner, depth + 1)
       else for (const [key, child] of Object.entries(held)) this.#index(child, resource, below(inner, key), depth + 1)
     }
-    this.#open.set(schema, false)
+    this.#indexed.set(schema, resource)
   }
 
   #embeddedResource(schema: Record<string, unknown>, outer: Resource, place: Place): Resource {
@@ -189,5 +189,6 @@ function addAnchors(schema: Record<string, unknown>, resource: Resource, place: 
     anchors.set(schema.$dynamicAnchor, located)
     dynamicAnchors.set(schema.$dynamicAnchor, located)
   }
-  if (schema.$recursiveAnchor === true && schema === resource.root) dynamicAnchors.set(RECURSIVE_ANCHOR, located)
+  const isRecursive = schema.$recursiveAnchor === true && dialect.keywords.has('$recursiveRef')
+  if (isRecursive && schema === resource.root) dynamicAnchors.set(RECURSIVE_ANCHOR, located)
 }

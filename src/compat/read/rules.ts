@@ -4,6 +4,7 @@ import { formatNamed } from '../graph/formats.js'
 import { ANY_KIND, KINDS_OF_TYPE, type Kinds } from '../graph/kinds.js'
 import {
   type ArrayRules,
+  intersectionOf,
   type LogicRules,
   NOTHING,
   type NumberRules,
@@ -132,6 +133,7 @@ function readObject(keywords: Keywords): ObjectRules {
     dependentRequired: merged(
       keywords.map('dependencies', (value, place) => (Array.isArray(value) ? readNames(value, place) : undefined)),
       keywords.map('dependentRequired', readNames),
+      (both) => [...new Set(both.flat())],
     ),
     minProperties: keywords.count('minProperties') ?? 0,
     maxProperties: keywords.count('maxProperties') ?? Infinity,
@@ -161,11 +163,21 @@ function readLogic(keywords: Keywords, targets: SchemaNode[]): LogicRules {
         Array.isArray(value) ? undefined : keywords.nodeAt(value, place),
       ),
       keywords.map('dependentSchemas', keywords.nodeAt),
+      intersectionOf,
     ),
   }
 }
 
-function merged<T>(older: Map<string, T> | undefined, newer: Map<string, T> | undefined): Map<string, T> | undefined {
-  const all = older && newer ? new Map([...older, ...newer]) : (older ?? newer)
-  return all?.size ? all : undefined
+/** Where no draft is named, `dependencies` holds beside the keywords that replaced it. */
+function merged<T>(
+  older: Map<string, T> | undefined,
+  newer: Map<string, T> | undefined,
+  join: (both: T[]) => T,
+): Map<string, T> | undefined {
+  if (!older?.size) return newer?.size ? newer : undefined
+  for (const [name, rule] of newer ?? []) {
+    const other = older.get(name)
+    older.set(name, other === undefined ? rule : join([other, rule]))
+  }
+  return older
 }
