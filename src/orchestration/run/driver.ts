@@ -13,7 +13,7 @@ import {
   type ValueIds,
 } from '../scheduler/index.js'
 import type { RunLog } from '../storage/store.js'
-import { attempt } from '../values/awaitable.js'
+import { isPending } from '../values/awaitable.js'
 import type { RunEventBody } from './events.js'
 import { Pacer } from './pacer.js'
 import { findQuestion } from './questions.js'
@@ -42,11 +42,14 @@ interface Pending {
   request: Request
   /** Whether the run can stop while it is outstanding: a deadline, or a question that nobody here will answer. */
   isPassive: boolean
+  /** Until it is answered or aborted. */
+  isWanted: boolean
   abort(reason: Error): void
 }
 
 class Job extends Cancellation implements Pending {
   readonly isPassive = false
+  isWanted = true
 
   constructor(readonly request: Work) {
     super()
@@ -147,19 +150,27 @@ export class Driver {
   }
 
   #start(job: Job): void {
-    if (!this.#isWanted(job)) return void this.#pacer.ended()
-    attempt(
-      () => perform(this.#options.environment, job.request, job),
-      (performed) => {
-        if (this.#isWanted(job)) this.#settle(job.request, performed)
-        this.#pacer.ended()
-      },
-      (thrown) => void (this.#isWanted(job) && this.#crash(thrown)),
-    )
+    if (!job.isWanted) return void this.#pacer.ended()
+    try {
+      const work = perform(this.#options.environment, job.request, job)
+      if (isPending(work)) void this.#await(job, work)
+      else this.#finish(job, work)
+    } catch (thrown) {
+      if (job.isWanted) this.#crash(thrown)
+    }
   }
 
-  #isWanted(pending: Pending): boolean {
-    return this.#pending.get(pending.request.key) === pending
+  async #await(job: Job, work: Promise<Performed>): Promise<void> {
+    try {
+      this.#finish(job, await work)
+    } catch (thrown) {
+      if (job.isWanted) this.#crash(thrown)
+    }
+  }
+
+  #finish(job: Job, performed: Performed): void {
+    if (job.isWanted) this.#settle(job.request, performed)
+    this.#pacer.ended()
   }
 
   #sleep(request: RequestOf<'sleep'>): void {
@@ -167,18 +178,18 @@ export class Driver {
     const delay = request.milliseconds * (request.isDeadline ? 1 : 1 + Math.random() / 5)
     const wake = (): void => this.#settle(request, { reply: { kind: 'answer', holds: true } })
     const timer = setTimeout(wake, Math.min(delay, MAX_TIMER_MS))
-    this.#add({ request, isPassive: request.isDeadline, abort: () => clearTimeout(timer) })
+    this.#add({ request, isPassive: request.isDeadline, isWanted: true, abort: () => clearTimeout(timer) })
   }
 
   #ask(request: RequestOf<'ask'>): void {
     const { decide, emit } = this.#options
     const question = questionOf(request)
-    const pending = this.#add({ request, isPassive: !decide, abort: () => {} })
+    const pending = this.#add({ request, isPassive: !decide, isWanted: true, abort: () => {} })
     this.#tracker.reportOn(request.task, request.step)
     emit?.({ type: 'step.waiting', ...question })
     decide?.(question)
       .then((decision) => this.answer(request.task, decision))
-      .catch((thrown: unknown) => this.#isWanted(pending) && this.#crash(thrown))
+      .catch((thrown: unknown) => pending.isWanted && this.#crash(thrown))
   }
 
   #add(pending: Pending): Pending {
@@ -189,8 +200,10 @@ export class Driver {
 
   #take(key: string): Pending | undefined {
     const pending = this.#pending.get(key)
+    if (!pending) return undefined
     this.#pending.delete(key)
-    if (pending && !pending.isPassive) this.#active--
+    pending.isWanted = false
+    if (!pending.isPassive) this.#active--
     return pending
   }
 
@@ -211,7 +224,8 @@ export class Driver {
     else if (values) log.append({ kind: 'values', values })
     if (values) environment.values.add(values)
     if (reply.kind === 'failed' && this.#causes.size < 1000) this.#causes.set(reply.failure.step, cause)
-    for (const diagnostic of notices ?? []) {
+    if (!notices) return
+    for (const diagnostic of notices) {
       this.#options.notices.push(diagnostic)
       emit?.({ type: 'notice', diagnostic })
     }
@@ -243,6 +257,7 @@ export class Driver {
     const pending = [...this.#pending.values()]
     this.#pending.clear()
     const reason = new SlotwiseError('run/cancelled', 'The run was stopped.')
+    for (const each of pending) each.isWanted = false
     for (const each of pending) each.abort(reason)
   }
 }

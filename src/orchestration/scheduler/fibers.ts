@@ -3,14 +3,33 @@ import { type Command, isLasting, type Reply, type Request } from './protocol.js
 /** Yields a request and gets its reply, or yields nothing and waits to be woken. */
 export type Routine<Result> = Generator<Request | undefined, Result, Reply>
 
-export interface Fiber {
-  /** Runs to the next yield; undefined once the routine has returned. */
-  advance(reply: Reply): { request: Request | undefined } | undefined
+export abstract class Fiber {
   parent: Fiber | undefined
-  children?: Set<Fiber>
-  state: 'ready' | 'parked' | 'asking' | 'ended'
-  request?: Request
-  reply?: Reply
+  /** Kept only where it can be cancelled. */
+  children: Set<Fiber> | undefined
+  state: 'ready' | 'parked' | 'asking' | 'ended' = 'ready'
+  request: Request | undefined
+  reply: Reply | undefined
+  nextReady: Fiber | undefined
+
+  /** Goes on to the next thing that it waits for: the reply to a request, or being woken. */
+  abstract advance(reply: Reply): Request | 'parked' | 'ended'
+}
+
+class RoutineFiber<Result> extends Fiber {
+  constructor(
+    private readonly routine: Routine<Result>,
+    private readonly done: (result: Result) => void,
+  ) {
+    super()
+  }
+
+  advance(reply: Reply): Request | 'parked' | 'ended' {
+    const next = this.routine.next(reply)
+    if (!next.done) return next.value ?? 'parked'
+    this.done(next.value)
+    return 'ended'
+  }
 }
 
 const WOKEN: Reply = { kind: 'answer', holds: true }
@@ -19,7 +38,8 @@ const WOKEN: Reply = { kind: 'answer', holds: true }
 export class Fibers {
   readonly #settled: Map<string, Reply>
   readonly #asking = new Map<string, Fiber>()
-  #ready: Fiber[] = []
+  #firstReady: Fiber | undefined
+  #lastReady: Fiber | undefined
   #outbox: Command[] = []
   #current: Fiber | undefined
 
@@ -40,42 +60,31 @@ export class Fibers {
     this.#outbox.push(command)
   }
 
-  /** Starts a child of the current fiber. When it returns, `done` is called and the parent is woken. */
-  fork<Result>(routine: Routine<Result>, done: (result: Result) => void): Fiber {
-    const parent = this.#current
-    const fiber: Fiber = {
-      parent,
-      state: 'ready',
-      advance(reply) {
-        const next = routine.next(reply)
-        if (!next.done) return { request: next.value }
-        done(next.value)
-        return undefined
-      },
+  /** Starts a routine as a child of the current fiber. When it returns, `done` is called and the parent is woken. */
+  fork<Result>(routine: Routine<Result>, done: (result: Result) => void): void {
+    this.adopt(new RoutineFiber(routine, done))
+  }
+
+  /** As `fork`, and gives a function that ends the child and all below it, and has the backend abort their requests. */
+  forkCancellable<Result>(routine: Routine<Result>, done: (result: Result) => void): (reason: string) => void {
+    const fiber = new RoutineFiber(routine, done)
+    fiber.children = new Set()
+    this.adopt(fiber)
+    return (reason) => this.#cancel(fiber, reason)
+  }
+
+  /** Starts a fiber as a child of the current one. */
+  adopt(fiber: Fiber): void {
+    fiber.parent = this.#current
+    if (fiber.parent?.children) {
+      fiber.parent.children.add(fiber)
+      fiber.children ??= new Set()
     }
-    if (parent) {
-      parent.children ??= new Set()
-      parent.children.add(fiber)
-    }
-    this.#ready.push(fiber)
-    return fiber
+    this.#enqueue(fiber)
   }
 
   wake(fiber: Fiber | undefined): void {
-    if (fiber?.state !== 'parked') return
-    fiber.state = 'ready'
-    this.#ready.push(fiber)
-  }
-
-  /** Ends a fiber and all below it, and has the backend abort what they asked for. */
-  cancel(fiber: Fiber, reason: string): void {
-    if (fiber.state === 'asking' && fiber.request) {
-      this.#asking.delete(fiber.request.key)
-      this.tell({ kind: 'abort', key: fiber.request.key, reason })
-    }
-    fiber.state = 'ended'
-    fiber.parent?.children?.delete(fiber)
-    for (const child of fiber.children ?? []) this.cancel(child, reason)
+    if (fiber?.state === 'parked') this.#enqueue(fiber)
   }
 
   /** A reply that nobody waits for any more is dropped. */
@@ -84,40 +93,58 @@ export class Fibers {
     if (!fiber?.request) return
     this.#asking.delete(key)
     if (isLasting(fiber.request, reply)) this.#settled.set(key, reply)
-    fiber.state = 'ready'
     fiber.reply = reply
-    this.#ready.push(fiber)
+    this.#enqueue(fiber)
   }
 
   /** Runs until every fiber waits, and gives the commands that they issued. */
   drain(): Command[] {
-    while (this.#ready.length > 0) {
-      const batch = this.#ready
-      this.#ready = []
-      for (const fiber of batch) if (fiber.state === 'ready') this.#run(fiber)
+    for (let fiber = this.#firstReady; fiber; fiber = this.#firstReady) {
+      this.#firstReady = fiber.nextReady
+      fiber.nextReady = undefined
+      if (!this.#firstReady) this.#lastReady = undefined
+      if (fiber.state === 'ready') this.#run(fiber)
     }
     const commands = this.#outbox
     this.#outbox = []
     return commands
   }
 
+  #enqueue(fiber: Fiber): void {
+    fiber.state = 'ready'
+    if (this.#lastReady) this.#lastReady.nextReady = fiber
+    else this.#firstReady = fiber
+    this.#lastReady = fiber
+  }
+
+  #cancel(fiber: Fiber, reason: string): void {
+    if (fiber.state === 'asking' && fiber.request) {
+      this.#asking.delete(fiber.request.key)
+      this.tell({ kind: 'abort', key: fiber.request.key, reason })
+    }
+    fiber.state = 'ended'
+    fiber.parent?.children?.delete(fiber)
+    for (const child of fiber.children ?? []) this.#cancel(child, reason)
+  }
+
   #run(fiber: Fiber): void {
     this.#current = fiber
-    let reply: Reply | undefined = fiber.reply ?? WOKEN
+    let next = fiber.advance(fiber.reply ?? WOKEN)
     fiber.reply = undefined
-    while (reply) {
-      const next = fiber.advance(reply)
-      fiber.request = next?.request
-      reply = fiber.request && this.#settled.get(fiber.request.key)
-      if (!reply) fiber.state = !next ? 'ended' : fiber.request ? 'asking' : 'parked'
+    while (typeof next !== 'string') {
+      const known = this.#settled.get(next.key)
+      if (!known) break
+      next = fiber.advance(known)
     }
+    this.#current = undefined
+    fiber.state = typeof next === 'string' ? next : 'asking'
+    fiber.request = typeof next === 'string' ? undefined : next
     if (fiber.request) {
       this.#asking.set(fiber.request.key, fiber)
       this.tell(fiber.request)
-    } else if (fiber.state === 'ended') {
+    } else if (next === 'ended') {
       fiber.parent?.children?.delete(fiber)
       this.wake(fiber.parent)
     }
-    this.#current = undefined
   }
 }

@@ -1,9 +1,9 @@
 import type { FlowStep } from '../../pipeline/index.js'
-import type { Routine } from './fibers.js'
+import { Fiber, type Routine } from './fibers.js'
 import { Lanes, Seat } from './lanes.js'
-import { outcomeOf, pointToAny } from './place.js'
-import type { ItemFault, Outcome, ValueIds } from './protocol.js'
-import { runTask, type Task, testWhen } from './task.js'
+import { type Names, outcomeOf, pointToAll, pointToAny } from './place.js'
+import type { ItemFault, Outcome, Reply, Request, Tally, ValueIds } from './protocol.js'
+import { isOneCall, outcomeOfCall, runTask, type Task, testWhen } from './task.js'
 
 /** Runs a step once for each item of a list, and gathers the outputs in the list's order. */
 export function* runMap(task: Task, each: NonNullable<FlowStep['each']>): Routine<Outcome> {
@@ -18,6 +18,22 @@ export function* runMap(task: Task, each: NonNullable<FlowStep['each']>): Routin
   const faults: ItemFault[] = []
   const isPlain = !each.collect && !isFiltered(step)
   let running = 0
+  const end = (index: number, outcome: Outcome): void => {
+    running--
+    if (outcome.status === 'completed') items[index] = outcome.values
+    else if (outcome.status === 'failed') faults.push({ index, failure: outcome.failure })
+    fibers.tell({ kind: 'itemEnded', task: key, step: path, index, total: list.length, outcome })
+  }
+  const calls = isPlain && isOneCall(step) ? { lanes, tally, end } : undefined
+  const forkItem = (index: number, key: string, names: Names): void => {
+    const seat = new Seat(lanes, frame.seat)
+    const item: Task = { key, path, step, frame: { ...frame, seat }, names, tally }
+    fibers.fork(isPlain ? runTask(item) : runItem(item, each.collect), (outcome) => {
+      seat.release()
+      end(index, outcome)
+    })
+  }
+
   for (let index = 0; index < list.length; index++) {
     while (!lanes.tryToTake()) yield undefined
     // Items at work are left to finish, since they are paid for and a resume keeps them.
@@ -25,24 +41,13 @@ export function* runMap(task: Task, each: NonNullable<FlowStep['each']>): Routin
       lanes.give()
       break
     }
-    const seat = new Seat(lanes, frame.seat)
-    const item = { value: list.value, path: [String(index)] }
-    const itemTask: Task = {
-      key: `${key}[${index}]`,
-      path,
-      step,
-      frame: { fibers, scope: frame.scope, step: frame.step, seat, runFlow: frame.runFlow },
-      names: { values: names.values, item },
-      tally,
-    }
     running++
-    fibers.fork(isPlain ? runTask(itemTask) : runItem(itemTask, each.collect), (outcome) => {
-      running--
-      seat.release()
-      if (outcome.status === 'completed') items[index] = outcome.values
-      else if (outcome.status === 'failed') faults.push({ index, failure: outcome.failure })
-      fibers.tell({ kind: 'itemEnded', task: key, step: path, index, total: list.length, outcome })
-    })
+    const itemKey = `${key}[${index}]`
+    const itemNames = { values: names.values, item: { value: list.value, path: [String(index)] } }
+    if (calls) {
+      const inputs = pointToAll(step.inputs, itemNames)
+      fibers.adopt(new ItemCall({ kind: 'call', key: itemKey, step: path, inputs, attempt: 1 }, index, calls))
+    } else forkItem(index, itemKey, itemNames)
   }
   while (running > 0) yield undefined
 
@@ -53,6 +58,31 @@ export function* runMap(task: Task, each: NonNullable<FlowStep['each']>): Routin
     yield { kind: 'gather', key: `${key}:gather`, step: path, list: list.value, items, faults: collected },
     key,
   )
+}
+
+/** An item that is one call. It takes half the memory of a routine, and a map may have all of its items at work. */
+class ItemCall extends Fiber {
+  #hasAsked = false
+
+  constructor(
+    private readonly call: Request,
+    private readonly index: number,
+    private readonly map: { lanes: Lanes; tally: Tally; end(index: number, outcome: Outcome): void },
+  ) {
+    super()
+  }
+
+  advance(reply: Reply): Request | 'ended' {
+    const { lanes, tally, end } = this.map
+    if (!this.#hasAsked) {
+      this.#hasAsked = true
+      tally.calls++
+      return this.call
+    }
+    lanes.give()
+    end(this.index, outcomeOfCall(reply, this.call.key, tally))
+    return 'ended'
+  }
 }
 
 const isFiltered = ({ when }: FlowStep): boolean => when?.subject.name === 'item'

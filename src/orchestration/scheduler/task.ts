@@ -24,6 +24,16 @@ export function runTask(task: Task): Routine<Outcome> {
   return step.gate ? gate(task, step.gate, work) : work
 }
 
+/** Whether `runTask` would make one call, and do nothing else. */
+export function isOneCall({ until, gate, retry, timeoutMs, nested }: FlowStep): boolean {
+  return !until && !gate && retry === 0 && timeoutMs === undefined && !nested
+}
+
+export function outcomeOfCall(reply: Reply, key: string, tally: Tally): Outcome {
+  if (reply.kind === 'values' && reply.cached) tally.cached++
+  return outcomeOf(reply, key)
+}
+
 /** Undefined where the step's `when` holds; otherwise how the task ends. */
 export function* testWhen({ key, path, step, names }: Task): Routine<Outcome | undefined> {
   if (!step.when) return undefined
@@ -107,11 +117,7 @@ function* tryOnce(
   attempt: number,
 ): Routine<Outcome> {
   tally.calls++
-  if (!step.nested) {
-    const reply = yield { kind: 'call', key, step: path, inputs, attempt }
-    if (reply.kind === 'values' && reply.cached) tally.cached++
-    return outcomeOf(reply, key)
-  }
+  if (!step.nested) return outcomeOfCall(yield { kind: 'call', key, step: path, inputs, attempt }, key, tally)
   // Every try has the same keys, so a second one keeps the inner steps that finished in the first.
   const scope = `${key}/`
   const entered = outcomeOf(yield { kind: 'enter', key: `${key}:enter`, step: path, scope, inputs }, key)
@@ -126,9 +132,11 @@ function* within(milliseconds: number, { frame, path }: Task, key: string, work:
     return failure(key, 'step/timeout', message)
   }
   const outcomes: Outcome[] = []
-  const racers = [work, deadline()].map((routine) => frame.fibers.fork(routine, (outcome) => outcomes.push(outcome)))
+  const cancels = [work, deadline()].map((routine) =>
+    frame.fibers.forkCancellable(routine, (outcome) => outcomes.push(outcome)),
+  )
   while (!outcomes[0]) yield undefined
-  for (const racer of racers) frame.fibers.cancel(racer, message)
+  for (const cancel of cancels) cancel(message)
   return outcomes[0]
 }
 
