@@ -41,6 +41,14 @@ test.skipIf(vectors.missing)('canonical JSON matches the RFC 8785 vectors', () =
   }
 })
 
+test('canonical JSON writes a key the same whether it is new, long or one of very many', () => {
+  const keys = [...Array.from({ length: 2500 }, (_, n) => `key "${n}"`), 'k'.repeat(100), '']
+  for (const key of [...keys, ...keys.toReversed()]) {
+    const value = { [key]: { '!': 0, [`${key}~`]: {} } }
+    expect(canonicalJson(value)).toBe(JSON.stringify(value))
+  }
+})
+
 describe('decodeText', () => {
   const text = 'Größe: 5 € – “ok”'
   test.each([

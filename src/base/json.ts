@@ -123,9 +123,27 @@ export function canonicalJson(value: Json): string {
   let members = ''
   for (const key of sortedKeys(value)) {
     const member = value[key]
-    if (member !== undefined) members += `${members && ','}${quote(key)}:${canonicalJson(member)}`
+    if (member !== undefined) members += labelsOf(key)[members ? 1 : 0] + canonicalJson(member)
   }
-  return `{${members}}`
+  return members ? `${members}}` : '{}'
+}
+
+type Labels = readonly [first: string, further: string]
+
+const keptLabels = new Map<string, Labels>()
+const MOST_KEPT_LABELS = 1000
+const LONGEST_KEPT_KEY = 64
+
+/** What stands before a key's value. Kept for a while, since the records of a list all have the same keys. */
+function labelsOf(key: string): Labels {
+  let labels = keptLabels.get(key)
+  if (!labels) {
+    const quoted = quote(key)
+    labels = [`{${quoted}:`, `,${quoted}:`]
+    if (keptLabels.size === MOST_KEPT_LABELS) keptLabels.clear()
+    if (key.length <= LONGEST_KEPT_KEY) keptLabels.set(key, labels)
+  }
+  return labels
 }
 
 const FEW_KEYS = 16

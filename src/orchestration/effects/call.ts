@@ -1,7 +1,7 @@
 import type { Plan } from '../../pipeline/index.js'
 import { isRemoteKind } from '../../schema/index.js'
 import type { RequestOf, ValueIds } from '../scheduler/index.js'
-import { type Awaitable, after, attempt, eachInTurn } from '../values/awaitable.js'
+import { type Awaitable, after, isPending } from '../values/awaitable.js'
 import { timestamp, type ValueRecord } from '../values/record.js'
 import type { Report } from '../values/value-table.js'
 import { executeCached } from './cached-call.js'
@@ -24,25 +24,45 @@ export function performCall(
   const { plan, step } = findStep(environment.plan, request.step)
   const { agent } = step
   if (!agent) throw new Error(`${request.step} is not an agent.`)
-  return after(deliverAll(environment.values, step.inputs, request.inputs, `${request.key}.`, report), (inputs) => {
-    const call = { environment, request, step, agent, inputs, cancellation, report }
-    return attempt(
-      () => (step.cache ? executeCached(call, step.cache.ttlMs) : after(execute(call), asFresh)),
-      (result) => recordCall(call, plan, result),
-      (thrown) => failed(thrown, request.key, true),
-    )
-  })
+  const start = (inputs: Call['inputs']): Awaitable<Performed> =>
+    callAgent({ environment, request, step, agent, inputs, cancellation, report }, plan)
+  return after(deliverAll(environment.values, step.inputs, request.inputs, `${request.key}.`, report), start)
 }
 
-type CallResult = Awaited<ReturnType<typeof executeCached>>
+function callAgent(call: Call, plan: Plan): Awaitable<Performed> {
+  const { step, request } = call
+  if (step.cache) {
+    return executeCached(call, step.cache.ttlMs).then(
+      ({ outputs, reusedFrom }) => recordCall(call, plan, outputs, reusedFrom),
+      (thrown) => failed(thrown, request.key, true),
+    )
+  }
+  let outputs: Awaitable<WrittenOutput[]>
+  try {
+    outputs = execute(call)
+  } catch (thrown) {
+    return failed(thrown, request.key, true)
+  }
+  if (!isPending(outputs)) return recordCall(call, plan, outputs)
+  return outputs.then(
+    (written) => recordCall(call, plan, written),
+    (thrown) => failed(thrown, request.key, true),
+  )
+}
 
-const asFresh = (outputs: WrittenOutput[]): CallResult => ({ outputs })
+function recordCall(call: Call, plan: Plan, outputs: WrittenOutput[], reusedFrom?: string): Awaitable<Performed> {
+  const facts = factsOf(call, plan, reusedFrom)
+  for (const { slot } of outputs) {
+    if (call.step.outputs.get(slot)?.passes)
+      return originalsFor(call, outputs).then((originals) => recordOutputs(outputs, facts, originals))
+  }
+  return recordOutputs(outputs, facts)
+}
 
-function recordCall(call: Call, plan: Plan, { outputs, reusedFrom }: CallResult): Awaitable<Performed> {
-  const { environment, request, step, agent, inputs } = call
+function factsOf({ environment, request, agent, inputs }: Call, plan: Plan, reusedFrom: string | undefined): CallFacts {
   const { id: agentId, version = UNVERSIONED, kind } = agent.config
   const { instanceId, confidenceRule } = environment
-  const facts: CallFacts = {
+  return {
     task: request.key,
     producer: instanceId
       ? { agentId, instanceId, version, timestamp: timestamp() }
@@ -50,22 +70,33 @@ function recordCall(call: Call, plan: Plan, { outputs, reusedFrom }: CallResult)
     basis: basisOf(inputs),
     rule: confidenceRule ?? plan.data.confidenceRule ?? environment.plan.data.confidenceRule,
     opaque: kind === 'llm' || isRemoteKind(kind),
-    note: reusedFrom && `reused from the cache of run ${reusedFrom}`,
+    reusedFrom,
   }
+}
+
+/** For each output that hands an input on, the values inside that input. */
+async function originalsFor(
+  { environment, step, inputs }: Call,
+  outputs: WrittenOutput[],
+): Promise<Map<string, Originals>> {
+  const originals = new Map<string, Originals>()
+  for (const { slot } of outputs) {
+    const passes = step.outputs.get(slot)?.passes
+    if (passes) originals.set(slot, await originalsOf(environment.values, inputs.get(passes.input)))
+  }
+  return originals
+}
+
+function recordOutputs(outputs: WrittenOutput[], facts: CallFacts, originals?: Map<string, Originals>): Performed {
   let made: ValueRecord[] | undefined
   const values: ValueIds = {}
-  const record = (output: WrittenOutput, originals?: Originals): void => {
-    const records = recordOutput(output, facts, originals)
-    values[output.slot] = records.at(-1)?.id ?? ''
+  for (const output of outputs) {
+    const records = recordOutput(output, facts, originals?.get(output.slot))
+    values[output.slot] = records[records.length - 1]?.id ?? ''
     made = made ? made.concat(records) : records
   }
-  const recorded = eachInTurn(outputs.values(), (output) => {
-    const passes = step.outputs.get(output.slot)?.passes
-    if (!passes) return record(output)
-    return originalsOf(environment.values, inputs.get(passes.input)).then((originals) => record(output, originals))
-  })
-  return after(recorded, () => ({
-    reply: reusedFrom ? { kind: 'values', values, cached: true } : { kind: 'values', values },
+  return {
+    reply: facts.reusedFrom ? { kind: 'values', values, cached: true } : { kind: 'values', values },
     values: made ?? [],
-  }))
+  }
 }

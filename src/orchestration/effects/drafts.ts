@@ -7,9 +7,9 @@ import {
   toJson,
   warningDiagnostic,
 } from '../../base/index.js'
-import type { PlannedStep } from '../../pipeline/index.js'
+import type { PlannedOutput, PlannedStep } from '../../pipeline/index.js'
 import { type OutputMetadata, type QualityMetadata, QualityMetadataSchema } from '../../runtime/index.js'
-import { type Awaitable, after, eachInTurn } from '../values/awaitable.js'
+import { type Awaitable, isPending } from '../values/awaitable.js'
 import type { Call } from './environment.js'
 import { OutputSealer, originalsOf, type WrittenOutput } from './outputs.js'
 
@@ -24,12 +24,17 @@ export class Drafts {
 
   constructor(private readonly call: Call) {}
 
-  /** Throws, or rejects, where the content is refused. */
-  write(slot: string, content: unknown): Awaitable<WrittenOutput> {
-    return this.#keep(slot, this.#seal(slot, content, undefined))
+  /** Writes what a function returned, one slot after another. Throws, or rejects, where some content is refused. */
+  writeAll(contents: Readonly<Record<string, unknown>>, slots = Object.keys(contents)): Awaitable<void> {
+    for (let index = 0; index < slots.length; index++) {
+      const slot = slots[index] ?? ''
+      const content = contents[slot]
+      const write = content === undefined ? undefined : this.#keep(slot, this.#seal(slot, content, undefined))
+      if (isPending(write)) return write.then(() => this.writeAll(contents, slots.slice(index + 1)))
+    }
   }
 
-  /** As `write`, with a refusal kept for `collect`. */
+  /** A refusal is kept for `collect`. */
   writeLater(slot: string, content: unknown, extras: OutputMetadata | undefined): Promise<WrittenOutput> {
     return this.#keep(slot, new Promise<WrittenOutput>((resolve) => resolve(this.#seal(slot, content, extras))))
   }
@@ -43,16 +48,18 @@ export class Drafts {
 
   /** The outputs, in the order of their slots. Throws where a required one was refused or never written. */
   collect(): Awaitable<WrittenOutput[]> {
-    const outputs: WrittenOutput[] = []
-    const add = (output: WrittenOutput): unknown => outputs.push(this.#withExtras(output))
-    const added = eachInTurn(this.call.step.outputs.values(), ({ name, required }) => {
+    return this.#collect(this.call.step.outputs.values(), [])
+  }
+
+  #collect(slots: IterableIterator<PlannedOutput>, outputs: WrittenOutput[]): Awaitable<WrittenOutput[]> {
+    for (const { name, required } of slots) {
       const write = this.#writes.get(name)
-      return write ? after(write, add) : required && this.#refuseMissing(name)
-    })
-    return after(added, () => {
-      if (this.#writes.size > outputs.length) this.#reportStrays()
-      return outputs
-    })
+      if (isPending(write)) return write.then((output) => this.#collect(slots, [...outputs, this.#withExtras(output)]))
+      if (write) outputs.push(this.#withExtras(write))
+      else if (required) return this.#refuseMissing(name)
+    }
+    if (this.#writes.size > outputs.length) this.#reportStrays()
+    return outputs
   }
 
   #keep<Write extends Awaitable<WrittenOutput>>(slot: string, write: Write): Write {
@@ -77,7 +84,8 @@ export class Drafts {
           new OutputSealer(values, subject, report, originals).seal(types, content),
         )
       : new OutputSealer(values, subject, report).seal(types, content)
-    return after(sealing, (sealed) => (described ? { slot, sealed, ...described } : { slot, sealed }))
+    if (isPending(sealing)) return sealing.then((sealed) => ({ slot, sealed, ...described }))
+    return described ? { slot, sealed: sealing, ...described } : { slot, sealed: sealing }
   }
 
   #withExtras(output: WrittenOutput): WrittenOutput {

@@ -1,6 +1,6 @@
 import { leaveAbsent, type PlainFunction, plainFunctionOf, returnedBy } from '../../authoring/define/index.js'
 import type { AgentContext, IAgent } from '../../runtime/index.js'
-import { type Awaitable, after, eachInTurn, isPending } from '../values/awaitable.js'
+import { type Awaitable, isPending } from '../values/awaitable.js'
 import { reveal } from '../values/views.js'
 import { CallContext } from './call-context.js'
 import { Drafts } from './drafts.js'
@@ -11,7 +11,8 @@ import type { WrittenOutput } from './outputs.js'
 export function execute(call: Call): Awaitable<WrittenOutput[]> {
   const drafts = new Drafts(call)
   try {
-    const work = after(call.agent.load(), (implementation) => start(implementation, call, drafts))
+    const agent = call.agent.load()
+    const work = isPending(agent) ? agent.then((loaded) => start(loaded, call, drafts)) : start(agent, call, drafts)
     if (isPending(work)) return finish(work, drafts)
   } catch (thrown) {
     drafts.isClosed = true
@@ -40,24 +41,41 @@ function start(implementation: IAgent, call: Call, drafts: Drafts): Awaitable<vo
 }
 
 function callPlain(plain: PlainFunction, call: Call, context: AgentContext, drafts: Drafts): Awaitable<void> {
-  const given: Record<string, unknown> = {}
-  const read = eachInTurn(plain.inputs.values(), (name) => {
+  const given = readInputs(plain.inputs.values(), call, {})
+  return isPending(given)
+    ? given.then((read) => runPlain(plain, read, context, drafts))
+    : runPlain(plain, given, context, drafts)
+}
+
+function readInputs(
+  names: IterableIterator<string>,
+  call: Call,
+  inputs: Record<string, unknown>,
+): Awaitable<Record<string, unknown>> {
+  for (const name of names) {
     const held = call.inputs.get(name)
-    if (!held) return leaveAbsent(given, name)
-    return after(reveal(call.environment.values, held), (content) => {
-      given[name] = content
-    })
-  })
-  const write = (returned: unknown): Awaitable<void> => {
-    const result = returnedBy(plain, returned)
-    return eachInTurn(Object.keys(result).values(), (name) => {
-      const content = result[name]
-      return content !== undefined && drafts.write(name, content)
-    })
+    const content = held && reveal(call.environment.values, held)
+    if (isPending(content)) {
+      return content.then((read) => {
+        inputs[name] = read
+        return readInputs(names, call, inputs)
+      })
+    }
+    if (held) inputs[name] = content
+    else leaveAbsent(inputs, name)
   }
-  return after(read, () => {
-    const returned = plain.run(given, context)
-    // What a function has set going through its context gets its turn before the outputs are closed.
-    return plain.mayUseContext || isPending(returned) ? Promise.resolve(returned).then(write) : write(returned)
-  })
+  return inputs
+}
+
+function runPlain(
+  plain: PlainFunction,
+  inputs: Record<string, unknown>,
+  context: AgentContext,
+  drafts: Drafts,
+): Awaitable<void> {
+  const returned = plain.run(inputs, context)
+  // What a function has set going through its context gets its turn before the outputs are closed.
+  if (plain.mayUseContext || isPending(returned))
+    return Promise.resolve(returned).then((result) => drafts.writeAll(returnedBy(plain, result)))
+  return drafts.writeAll(returnedBy(plain, returned))
 }

@@ -44,7 +44,8 @@ export async function performGather({ plan, values }: Environment, request: Requ
   for (const { name, types } of step.outputs.values()) {
     const items: ValueRecord[] = []
     const leftOut: number[] = []
-    for (const [index, item] of request.items.entries()) {
+    for (let index = 0; index < request.items.length; index++) {
+      const item = request.items[index]
       const id = item ? getOwn(item, name) : undefined
       if (id === undefined) leftOut.push(index)
       else items.push(values.get(id))

@@ -2,7 +2,7 @@ import { type Diagnostic, type Json, SlotwiseError } from '../../base/index.js'
 import { holds, type Plan, type PlannedSlot } from '../../pipeline/index.js'
 import { scoreOf, shortfallOf } from '../../runtime/index.js'
 import type { Pointers, Request, RequestOf, ValueIds } from '../scheduler/index.js'
-import { type Awaitable, attempt } from '../values/awaitable.js'
+import { type Awaitable, isPending } from '../values/awaitable.js'
 import { contentOf, type Held, hold, materialize } from '../values/held.js'
 import type { ValueRecord } from '../values/record.js'
 import type { Report } from '../values/value-table.js'
@@ -17,21 +17,36 @@ export type Work = Exclude<Request, { kind: 'sleep' | 'ask' }>
 
 /** Does one piece of the scheduler's work, the same on every backend. Throws only where the store fails. */
 export function perform(environment: Environment, work: Work, cancellation: Cancellation): Awaitable<Performed> {
-  let notices: Diagnostic[] | undefined
-  const report: Report = (notice) => {
-    notices ??= []
-    notices.push(notice)
+  const notices: Diagnostic[] = []
+  let performed: Awaitable<Performed>
+  try {
+    performed = dispatch(environment, work, cancellation, (notice) => void notices.push(notice))
+  } catch (thrown) {
+    performed = failureOf(work, thrown)
   }
-  const finish = (performed: Performed): Performed => {
-    const { reply } = performed
-    if (reply.kind === 'failed') reply.failure.message = environment.secrets.redactText(reply.failure.message)
-    if (notices) performed.notices = notices
-    return performed
-  }
-  return attempt(
-    () => dispatch(environment, work, cancellation, report),
-    finish,
-    (thrown) => finish(failed(thrown, work.key.replace(/:\w+$/, ''), false)),
+  return isPending(performed)
+    ? finishLater(environment, work, performed, notices)
+    : finish(environment, performed, notices)
+}
+
+const failureOf = ({ key }: Work, thrown: unknown): Performed => failed(thrown, key.replace(/:\w+$/, ''), false)
+
+function finish({ secrets }: Environment, performed: Performed, notices: Diagnostic[]): Performed {
+  const { reply } = performed
+  if (reply.kind === 'failed') reply.failure.message = secrets.redactText(reply.failure.message)
+  if (notices.length > 0) performed.notices = notices
+  return performed
+}
+
+function finishLater(
+  environment: Environment,
+  work: Work,
+  pending: Promise<Performed>,
+  notices: Diagnostic[],
+): Promise<Performed> {
+  return pending.then(
+    (performed) => finish(environment, performed, notices),
+    (thrown) => finish(environment, failureOf(work, thrown), notices),
   )
 }
 

@@ -19,45 +19,53 @@ export interface CallFacts {
   rule: ConfidenceRuleName | undefined
   /** Whether the agent is a model or a remote service. */
   opaque: boolean
-  /** What to put on record beside the agent's own operations. */
-  note?: string
+  /** The run that did the work, where its result came from the cache. */
+  reusedFrom: string | undefined
 }
 
 /** Gives an output its quality and provenance. Its record comes last, after those of its items. */
 export function recordOutput(output: WrittenOutput, call: CallFacts, originals: Originals | undefined): ValueRecord[] {
-  const { producer, task, note } = call
-  const { origins, sources, handOffs } = call.basis
-  const quality = propagateQuality(
-    output.quality,
-    origins.map((origin) => origin.quality),
-    call,
-  )
-  const scoredBy = quality && scorerOf(output.quality, weakestOf(origins), producer.agentId)
+  const { origins } = call.basis
+  const quality = propagateQuality(output.quality, origins.map(qualityOf), call)
+  const scoredBy = quality && scorerOf(output.quality, weakestOf(origins), call.producer.agentId)
+  return recordsOf(`${call.task}.${output.slot}`, output.sealed, { output, call, originals, quality, scoredBy })
+}
 
-  const recordsOf = (id: string, sealed: Sealed): ValueRecord[] => {
-    const { type, checksum, size, content } = sealed
-    const value: ValueRecord = { id, type, checksum, size, content, producer, task, sources }
-    if (sealed.items) value.items = sealed.items.map((_, index) => `${id}[${index}]`)
-    // What was found about a value still holds when it is handed on unchanged.
-    const original = originals?.get(checksum)
-    const metadata = original ? { ...metadataOf(original), ...output.metadata } : output.metadata
-    const findings = original && findingsOf(original.origin.quality)
-    if (quality || findings) value.quality = findings ? { ...findings, ...quality } : quality
-    if (scoredBy) value.scoredBy = scoredBy
-    if (metadata && Object.keys(metadata).length > 0) value.metadata = metadata
-    if (original?.origin.dialect) value.dialect = original.origin.dialect
-    if (output.details) value.details = output.details
-    if (handOffs || output.operations || sealed.operations || note) {
-      value.transformations = [
-        ...(transformationsOf('slotwise', handOffs) ?? []),
-        ...(transformationsOf(producer.agentId, output.operations) ?? []),
-        ...(transformationsOf('slotwise', [...(sealed.operations ?? []), ...(note ? [note] : [])]) ?? []),
-      ]
-    }
-    if (!sealed.items) return [value]
-    return [...sealed.items.flatMap((item, index) => recordsOf(`${id}[${index}]`, item)), value]
+const qualityOf = ({ quality }: ValueRecord): QualityMetadata | undefined => quality
+
+/** What an output and all of its items have in common. */
+interface Shared extends Pick<ValueRecord, 'quality' | 'scoredBy'> {
+  output: WrittenOutput
+  call: CallFacts
+  originals: Originals | undefined
+}
+
+function recordsOf(id: string, sealed: Sealed, shared: Shared): ValueRecord[] {
+  const { output, call, originals, quality, scoredBy } = shared
+  const { producer, task, reusedFrom } = call
+  const { sources, handOffs } = call.basis
+  const { type, checksum, size, content } = sealed
+  const value: ValueRecord = { id, type, checksum, size, content, producer, task, sources }
+  if (sealed.items) value.items = sealed.items.map((_, index) => `${id}[${index}]`)
+  // What was found about a value still holds when it is handed on unchanged.
+  const original = originals?.get(checksum)
+  const metadata = original ? { ...metadataOf(original), ...output.metadata } : output.metadata
+  const findings = original && findingsOf(original.origin.quality)
+  if (quality || findings) value.quality = findings ? { ...findings, ...quality } : quality
+  if (scoredBy) value.scoredBy = scoredBy
+  if (metadata && Object.keys(metadata).length > 0) value.metadata = metadata
+  if (original?.origin.dialect) value.dialect = original.origin.dialect
+  if (output.details) value.details = output.details
+  if (handOffs || output.operations || sealed.operations || reusedFrom) {
+    const reuse = reusedFrom ? [`reused from the cache of run ${reusedFrom}`] : []
+    value.transformations = [
+      ...(transformationsOf('slotwise', handOffs) ?? []),
+      ...(transformationsOf(producer.agentId, output.operations) ?? []),
+      ...(transformationsOf('slotwise', [...(sealed.operations ?? []), ...reuse]) ?? []),
+    ]
   }
-  return recordsOf(`${task}.${output.slot}`, output.sealed)
+  if (!sealed.items) return [value]
+  return [...sealed.items.flatMap((item, index) => recordsOf(`${id}[${index}]`, item, shared)), value]
 }
 
 /** What a call's outputs were made from. */
@@ -66,18 +74,19 @@ export function basisOf(inputs: ReadonlyMap<string, Held>): Basis {
   const sources = new Array<SourceLink>(inputs.size)
   const origins = new Array<ValueRecord>(inputs.size)
   let handOffs: string[] | undefined
-  let [linked, count] = [0, 0]
-  inputs.forEach((held, inputSlot) => {
+  let linked = 0
+  let count = 0
+  for (const [inputSlot, held] of inputs) {
     const link: SourceLink = { inputSlot, type: held.contract.id, ref: held.origin.id }
     if (held.field) link.field = toPointer(held.field)
     if (!held.isConstant) sources[linked++] = link
     origins[count++] = held.origin
-    if (isUntouched(held)) return
+    if (isUntouched(held)) continue
     for (const operation of allOperationsOf(held)) {
       handOffs ??= []
       handOffs.push(`${inputSlot}: ${operation}`)
     }
-  })
+  }
   return { sources: linked < count ? sources.slice(0, linked) : sources, origins, handOffs }
 }
 

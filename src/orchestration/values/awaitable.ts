@@ -7,7 +7,10 @@ export function isPending<Value>(value: Awaitable<Value>): value is Promise<Valu
   return isRecord(value) && typeof value.then === 'function'
 }
 
-/** `then` that stays synchronous where it can. Local stores answer at once, and a promise costs more than they do. */
+/**
+ * `then` that stays synchronous where it can. Local stores answer at once, and a promise costs more than they do.
+ * The paths that every call takes ask `isPending` themselves, which spares them a closure too.
+ */
 export function after<Value, Result>(
   value: Awaitable<Value>,
   next: (value: Value) => Awaitable<Result>,
@@ -57,9 +60,24 @@ export function mapInTurn<Item, Result>(
   work: (item: Item) => Awaitable<Result>,
 ): Awaitable<Result[]> {
   const results: Result[] = []
-  const keep = (result: Result): unknown => results.push(result)
-  return after(
-    eachInTurn(items.values(), (item) => after(work(item), keep)),
-    () => results,
-  )
+  for (const item of items) {
+    const result = work(item)
+    if (isPending(result)) return finishMap(result, items.slice(results.length + 1), work, results)
+    results.push(result)
+  }
+  return results
+}
+
+async function finishMap<Item, Result>(
+  first: Promise<Result>,
+  rest: readonly Item[],
+  work: (item: Item) => Awaitable<Result>,
+  results: Result[],
+): Promise<Result[]> {
+  results.push(await first)
+  for (const item of rest) {
+    const result = work(item)
+    results.push(isPending(result) ? await result : result)
+  }
+  return results
 }

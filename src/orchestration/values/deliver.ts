@@ -10,7 +10,7 @@ import {
   type PlannedSlot,
 } from '../../pipeline/index.js'
 import type { Pointer } from '../scheduler/index.js'
-import { type Awaitable, after } from './awaitable.js'
+import { type Awaitable, isPending } from './awaitable.js'
 import { typeCells } from './cells.js'
 import { admitContent, removalsBetween, withoutSchema } from './content.js'
 import { contentOf, dialectOf, type Held, hold, itemsOf } from './held.js'
@@ -28,15 +28,19 @@ export class Delivery {
   /** The first candidate that has a value, as the slot takes it. */
   into(slot: PlannedSlot, candidates: readonly Pointer[]): Awaitable<Held | undefined> {
     const pointer = candidates[0]
-    return (
-      pointer &&
-      after(hold(this.values, pointer), (held) => {
-        if (!held) return this.into(slot, candidates.slice(1))
-        if (slot.assertion && !pointer.carried)
-          return this.#accept(held, slot.assertion).then((asserted) => this.#accept(asserted, slot.acceptor))
-        return isTakenAsItIs(slot.acceptor.fit(held.contract)) ? held : this.#accept(held, slot.acceptor)
-      })
-    )
+    if (!pointer) return undefined
+    const held = hold(this.values, pointer)
+    return isPending(held)
+      ? held.then((found) => this.#take(found, slot, candidates))
+      : this.#take(held, slot, candidates)
+  }
+
+  /** `held` is what the first candidate points to. */
+  #take(held: Held | undefined, slot: PlannedSlot, candidates: readonly Pointer[]): Awaitable<Held | undefined> {
+    if (!held) return this.into(slot, candidates.slice(1))
+    if (slot.assertion && !candidates[0]?.carried)
+      return this.#accept(held, slot.assertion).then((asserted) => this.#accept(asserted, slot.acceptor))
+    return isTakenAsItIs(slot.acceptor.fit(held.contract)) ? held : this.#accept(held, slot.acceptor)
   }
 
   async #accept(held: Held, acceptor: Acceptor): Promise<Held> {

@@ -46,11 +46,10 @@ export function holdConstant({ contract, content, items }: Constant, id: string)
 export function hold(values: ValueTable, { value, path }: Pointer): Awaitable<Held | undefined> {
   let origin = values.get(value)
   let depth = 0
-  // Not through `membersOf`: a Temporal worker has loaded only the item that it works on.
   for (; origin.items && depth < path.length; depth++) {
-    const id = origin.items[Number(path[depth])]
-    if (id === undefined) return undefined
-    origin = values.get(id)
+    const item = values.itemOf(origin, Number(path[depth]))
+    if (!item) return undefined
+    origin = item
   }
   const whole = holdRecord(values, origin)
   return depth === path.length ? whole : pick(values, whole, path.slice(depth))

@@ -139,7 +139,8 @@ export class Intake {
     if (!Array.isArray(entries))
       throw new SlotwiseError('value/invalid', `${id} must be a list of ${describeTypes(itemTypes)}.`)
     const items: ValueRecord[] = []
-    for (const [index, entry] of entries.entries()) {
+    for (let index = 0; index < entries.length; index++) {
+      const entry: unknown = entries[index]
       try {
         const item = this.#readAny(entry, itemTypes, `${id}[${index}]`)
         items.push(isPending(item) ? await item : item)
@@ -208,10 +209,10 @@ export class Intake {
   }
 
   #record(id: string, reading: Reading, data: AgentData | undefined, file?: string): Awaitable<ValueRecord> {
-    this.secrets.refuseIn([reading.content, data?.metadata], id)
-    return after(this.values.seal(reading.contract, reading), (sealed) =>
-      this.#describe(id, sealed, reading, data, file),
-    )
+    this.secrets.refuseIn(data ? [reading.content, data.metadata] : reading.content, id)
+    const sealed = this.values.seal(reading.contract, reading)
+    if (isPending(sealed)) return sealed.then((stored) => this.#describe(id, stored, reading, data, file))
+    return this.#describe(id, sealed, reading, data, file)
   }
 
   #describe(id: string, sealed: Sealed, reading: Reading, data: AgentData | undefined, file?: string): ValueRecord {

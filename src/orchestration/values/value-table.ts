@@ -3,7 +3,7 @@ import type { Content } from '../../formats/index.js'
 import { type Catalog, Contract } from '../../pipeline/index.js'
 import { contentKindOf } from '../../schema/index.js'
 import type { ContentStore } from '../storage/store.js'
-import { type Awaitable, after } from './awaitable.js'
+import { type Awaitable, isPending } from './awaitable.js'
 import { type Admitted, measure, measureList } from './content.js'
 import type { Sealed, ValueRecord } from './record.js'
 
@@ -19,6 +19,9 @@ export class ValueTable {
   readonly records = new Map<string, ValueRecord>()
   /** A list's items are looked up once, since a map goes over them several times. */
   #lists: Map<ValueRecord, { contract: Contract; members: readonly Member[] }> | undefined
+  /** Values that follow each other, as the items of a list do, mostly have one type, and then share its object. */
+  #lastSealed: ValueRecord['type'] | undefined
+  #lastRead: { type: ValueRecord['type']; contract: Contract } | undefined
 
   constructor(
     readonly catalog: Catalog,
@@ -37,9 +40,18 @@ export class ValueTable {
 
   /** For a list, made from the types that its items really have. */
   contractOf(record: ValueRecord): Contract {
-    return record.items
-      ? this.#listOf(record).contract
-      : this.catalog.contract(record.type.id).inFormat(record.type.mimeType)
+    const { type, items } = record
+    if (items) return this.#listOf(record).contract
+    if (this.#lastRead?.type !== type)
+      this.#lastRead = { type, contract: this.catalog.contract(type.id).inFormat(type.mimeType) }
+    return this.#lastRead.contract
+  }
+
+  /** Does not look up the others, which a Temporal worker has not loaded. */
+  itemOf(list: ValueRecord, index: number): ValueRecord | undefined {
+    const known = this.#lists?.get(list)?.members[index]
+    const id = list.items?.[index]
+    return known ? known.origin : id === undefined ? undefined : this.get(id)
   }
 
   /** None for a value that is not a list. */
@@ -56,13 +68,11 @@ export class ValueTable {
 
   seal({ id, mimeType, kind }: Contract, { content, operations }: Admitted): Awaitable<Sealed> {
     const { checksum, size } = measure(content, kind)
-    return after(this.store.put(content, kind, checksum), (key) => ({
-      type: { id, mimeType },
-      checksum,
-      size,
-      content: key,
-      operations,
-    }))
+    if (this.#lastSealed?.id !== id || this.#lastSealed.mimeType !== mimeType) this.#lastSealed = { id, mimeType }
+    const type = this.#lastSealed
+    const key = this.store.put(content, kind, checksum)
+    if (isPending(key)) return key.then((stored) => ({ type, checksum, size, content: stored, operations }))
+    return { type, checksum, size, content: key, operations }
   }
 
   #listOf(record: ValueRecord): { contract: Contract; members: readonly Member[] } {

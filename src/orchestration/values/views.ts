@@ -1,6 +1,7 @@
 import { toPointer } from '../../base/index.js'
+import type { Content } from '../../formats/index.js'
 import { type AgentData, degradationOf, type ProvenanceMetadata, type QualityLink } from '../../runtime/index.js'
-import { type Awaitable, after, mapInTurn } from './awaitable.js'
+import { type Awaitable, isPending, mapInTurn } from './awaitable.js'
 import { revealContent, withoutSchema } from './content.js'
 import { contentOf, type Held, isUntouched, itemsOf, metadataOf, operationsOf } from './held.js'
 import { defineLazily } from './lazy.js'
@@ -82,12 +83,14 @@ export function reveal(values: ValueTable, held: Held, asStored = false): Awaita
       mapInTurn(items, (item) => reveal(values, item, asStored)),
     )
   }
-  return after(contentOf(values, held), (content) =>
-    // Bytes from the store are a copy already; converted ones may be read a second time.
-    content instanceof Uint8Array && !isUntouched(held)
-      ? Buffer.from(content)
-      : revealContent(asStored ? withoutSchema(held.contract) : held.contract, content),
-  )
+  const content = contentOf(values, held)
+  return isPending(content) ? content.then((read) => copyOf(held, read, asStored)) : copyOf(held, content, asStored)
+}
+
+function copyOf(held: Held, content: Content, asStored: boolean): unknown {
+  // Bytes from the store are a copy already; converted ones may be read a second time.
+  if (content instanceof Uint8Array && !isUntouched(held)) return Buffer.from(content)
+  return revealContent(asStored ? withoutSchema(held.contract) : held.contract, content)
 }
 
 /** Wraps revealed content with everything else that is known of it. All of it is the reader's own copy. */
