@@ -95,6 +95,18 @@ test('int32 is a range, as it is in OpenAPI', async () => {
   expect([compareSpecs(wide, narrow).ok, compareSpecs(narrow, wide).ok]).toEqual([false, true])
 })
 
+test('an operation may ask for the credentials that all of its servers did', async () => {
+  const security = [{ $ref: '#/components/securitySchemes/login' }]
+  const locked = { host: 'example.invalid', protocol: 'mqtt', security }
+  const breaksWith = async (servers) => {
+    const document = { ...VERSIONS[3].document, servers }
+    return breaksOf(await afterEdit(document, ({ operations }) => Object.assign(operations.take, { security }))).length
+  }
+  expect(await breaksWith({ locked })).toBe(0)
+  expect(await breaksWith({ locked, open: { host: 'open.invalid', protocol: 'mqtt' } })).toBe(1)
+  expect(await breaksWith({})).toBe(1)
+})
+
 describe.each([2, 3])('in AsyncAPI %i', (version) => {
   const { document, parts } = VERSIONS[version]
   const edited = (edit) => afterEdit(document, (copy) => edit({ ...copy, ...copy.components.messages, ...parts(copy) }))

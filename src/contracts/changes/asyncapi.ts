@@ -5,7 +5,7 @@ import { pairUp, positionOf, withoutVariableNames } from './pairs.js'
 import type { Report, Scope } from './report.js'
 import type { SchemaComparer } from './schemas/compare.js'
 import { ANY_TEXT, ANYTHING } from './schemas/proof.js'
-import { compareSecurity } from './security.js'
+import { compareSecurity, waysIn } from './security.js'
 import { differenceInWriting } from './writing.js'
 
 export function compareAsyncApi(
@@ -22,6 +22,7 @@ export function compareAsyncApi(
   )
   for (const [was, now] of brokers) compareBrokers(report.about(''), was, now)
   const heirs = new Map(brokers.flatMap(([was, now]) => (was && now ? [[was.name, now.name] as const] : [])))
+  const serverSecurity = new Map(older.servers.map(({ name, security }) => [name, security]))
 
   for (const [was, now] of pairUp(merged(older.flows), merged(newer.flows), keyOf)) {
     const flow = was === undefined ? now : was
@@ -30,7 +31,10 @@ export function compareAsyncApi(
     if (was === undefined) scope.notes(flow.node, 'is new')
     else if (now === undefined) scope.breaks(flow.node, 'is gone', { counterexample })
     else {
-      compareFlows(scope.in('', flow.action === 'send' ? 'output' : 'input'), was, now, schemas)
+      const directed = scope.in('', flow.action === 'send' ? 'output' : 'input')
+      const atServers = was.servers.flatMap((name) => waysIn(serverSecurity.get(name) ?? []))
+      compareSecurity(directed.in('security'), was.security, now.security, now.node, atServers)
+      compareFlows(directed, was, now, schemas)
       for (const server of was.servers) {
         const heir = heirs.get(server)
         if (heir === undefined || now.servers.includes(heir)) continue
@@ -53,7 +57,7 @@ function merged(flows: readonly Flow[]): Flow[] {
       messages: [...new Set(group.flatMap(({ messages }) => messages))],
       replyAddresses: [...new Set(group.flatMap(({ replyAddresses }) => replyAddresses))],
       bindings: group.flatMap(({ bindings }) => bindings),
-      security: group.flatMap(({ security }) => (security.length > 0 ? security : [[]])),
+      security: group.flatMap(({ security }) => waysIn(security)),
     })),
   )
 }
@@ -93,7 +97,6 @@ function compareFlows(scope: Scope, was: Flow, now: Flow, schemas: SchemaCompare
       field: { name, required: true },
     })
   }
-  compareSecurity(scope.in('security'), was.security, now.security, now.node)
   for (const location of was.replyAddresses.filter((one) => !now.replyAddresses.includes(one))) {
     const text = `went to the address at ${location}, and now to ${now.replyAddresses.join(' or ') || 'a fixed one'}`
     scope.breaks(now.node.get('address'), text, { counterexample: { replyAddress: location } })

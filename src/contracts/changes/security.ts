@@ -1,16 +1,21 @@
 import type { Credential, SecurityRequirement, SpecNode } from '../specs/index.js'
 import type { Scope } from './report.js'
 
-/** Every set of credentials that got a consumer in must still do so. Schemes are known by what travels, not by name. */
+/**
+ * Every set of credentials that got a consumer in must still do so. Schemes are known by what travels, not by name.
+ * `shownBefore` are the ways past an outer gate, of which every consumer holds one.
+ */
 export function compareSecurity(
   scope: Scope,
   older: readonly SecurityRequirement[],
   newer: readonly SecurityRequirement[],
   at: SpecNode,
+  shownBefore: readonly SecurityRequirement[] = [],
 ): void {
-  const [before = [], after = []] = [older, newer].map((ways) => (ways.length > 0 ? ways : [[]]))
+  const [before = [], after = [], outer = []] = [older, newer, shownBefore].map(waysIn)
   const place = newer.flat()[0]?.node ?? at
-  const lost = before.filter((held) => !after.some((needed) => satisfies(held, needed)))
+  const getsIn = (held: SecurityRequirement): boolean => after.some((needed) => satisfies(held, needed))
+  const lost = before.filter((held) => !outer.every((shown) => getsIn([...shown, ...held])))
   for (const held of lost) {
     const text = `${held.length > 0 ? `${describe(held)} is no longer enough` : 'is no longer open to all'}; it needs ${after.map(describe).join(', or ')}`
     const credentials = Object.fromEntries(held.map(({ name, scopes }) => [name, scopes]))
@@ -27,6 +32,10 @@ export function compareSecurity(
     scope.notes(place, `now lets in ${after.map(describe).join(', or ')}`)
   }
 }
+
+/** Where nothing is required, no credentials are the way in. */
+export const waysIn = (ways: readonly SecurityRequirement[]): readonly SecurityRequirement[] =>
+  ways.length > 0 ? ways : [[]]
 
 function satisfies(held: SecurityRequirement, needed: SecurityRequirement): boolean {
   return needed.every((wanted) =>
