@@ -123,7 +123,9 @@ async function filledFields(page: PdfPage): Promise<string[]> {
 async function faultOfSparsePage(page: PdfPage, text: string): Promise<PageFault | undefined> {
   const { OPS } = await getResolvedPDFJS()
   const drawn = new Set((await page.getOperatorList()).fnArray)
-  if (drawn.has(OPS.paintImageXObject)) return 'scanned'
+  // The guards report every picture as the first of these, but a program's own pdf.js may be without them.
+  const pictures = [OPS.paintImageXObject, OPS.paintInlineImageXObject, OPS.paintImageMaskXObject]
+  if (pictures.some((operator) => drawn.has(operator))) return 'scanned'
   if (text !== '') return undefined
   return drawn.has(OPS.constructPath) ? 'drawn' : undefined
 }
