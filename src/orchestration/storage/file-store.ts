@@ -33,7 +33,7 @@ export const INLINE_CHARACTERS = 2048
 const VALUES_PER_LINE = 1000
 
 /** A run's content: the small inside its journal, the rest in the shared blob store. */
-export class RunContent implements ContentStore {
+class RunContent implements ContentStore {
   readonly inline = new Map<string, string>()
   /** Lines that the next journal write must carry. */
   unwritten: JournalLine[] = []
@@ -108,7 +108,7 @@ export function* piecesOf<Item>(items: readonly Item[]): Generator<Item[]> {
   for (let start = 0; start < items.length; start += VALUES_PER_LINE) yield items.slice(start, start + VALUES_PER_LINE)
 }
 
-export class FileCache implements ResultCache {
+class FileCache implements ResultCache {
   constructor(
     readonly directory: string,
     readonly content: BlobStore,
