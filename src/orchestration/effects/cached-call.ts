@@ -32,7 +32,7 @@ export async function executeCached(
   if (isFresh && entry.conversions.every(({ from, to, version }) => versionOf(from, to) === version)) {
     try {
       const outputs = await copyOutputs(entry.outputs, cache.content, values.store)
-      for (const notice of entry.notices) call.report(notice)
+      for (const notice of entry.notices) call.report(addressedTo(call.request.key, notice))
       return { outputs, reusedFrom: entry.runId }
     } catch (thrown) {
       if (!(thrown instanceof SlotwiseError) || thrown.code !== 'storage/damaged') throw thrown
@@ -62,6 +62,14 @@ export async function executeCached(
     })
   }
   return { outputs }
+}
+
+/** These begin with the task that did the work, which may have been another step, or another place in a list. */
+const NAMING_THEIR_TASK = ['agent/warning', 'slot/unknown']
+
+function addressedTo(task: string, notice: Diagnostic): Diagnostic {
+  if (!NAMING_THEIR_TASK.includes(notice.code)) return notice
+  return { ...notice, message: task + notice.message.slice(notice.message.indexOf(': ')) }
 }
 
 /** Inputs are taken as the agent gets them, so a converter counts by what it made of them. */

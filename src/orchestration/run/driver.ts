@@ -50,6 +50,7 @@ interface Pending {
 class Job extends Cancellation implements Pending {
   readonly isPassive = false
   isWanted = true
+  startClock: (() => void) | undefined
 
   constructor(readonly request: Work) {
     super()
@@ -152,6 +153,7 @@ export class Driver {
   #start(job: Job): void {
     if (!job.isWanted) return void this.#pacer.ended()
     try {
+      job.startClock?.()
       const work = perform(this.#options.environment, job.request, job)
       if (isPending(work)) void this.#await(job, work)
       else this.#finish(job, work)
@@ -177,7 +179,14 @@ export class Driver {
     // Jitter keeps the items of a map from all retrying at the same instant.
     const delay = request.milliseconds * (request.isDeadline ? 1 : 1 + Math.random() / 5)
     const wake = (): void => this.#settle(request, { reply: { kind: 'answer', holds: true } })
-    const timer = setTimeout(wake, Math.min(delay, MAX_TIMER_MS))
+    let timer: NodeJS.Timeout | undefined
+    const startClock = (): void => {
+      timer = setTimeout(wake, Math.min(delay, MAX_TIMER_MS))
+    }
+    // A deadline comes right behind its call, which is still in the pacer's queue. That wait is no part of the try.
+    const call = request.isDeadline && this.#pending.get(request.key.slice(0, request.key.lastIndexOf(':')))
+    if (call instanceof Job) call.startClock = startClock
+    else startClock()
     this.#add({ request, isPassive: request.isDeadline, isWanted: true, abort: () => clearTimeout(timer) })
   }
 

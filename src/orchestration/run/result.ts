@@ -92,7 +92,7 @@ export async function resultOf(
       const { type, quality, metadata, checksum, id } = record
       shown[name] = {
         content: toJson(content === undefined ? locate(values, record) : content),
-        type,
+        type: { ...type },
         quality,
         metadata,
         checksum,
@@ -132,7 +132,11 @@ function hide<Key extends PropertyKey, Value>(
 /** Records as others see them: without the keys that only their own store understands. */
 export function graphOf(records: Iterable<ValueRecord>): ProvenanceGraph {
   const graph: ProvenanceGraph = {}
-  for (const { content: _content, dialect: _dialect, ...record } of records) setOwn(graph, record.id, record)
+  for (const { content: _content, dialect: _dialect, ...record } of records) {
+    // Inside a run, values of one type share this object.
+    record.type = { ...record.type }
+    setOwn(graph, record.id, record)
+  }
   return graph
 }
 
