@@ -6,9 +6,9 @@ import { assertOptions, misspeltOptionsIn } from './run/options.js'
 import { foldJournal } from './run/recorded.js'
 import { type RunResult, resultOf } from './run/result.js'
 import { newRunId } from './run/run-id.js'
-import { Secrets } from './run/secrets.js'
+import { REDACTED, Secrets } from './run/secrets.js'
 import { type DriveOptions, type RunOptions, Session, type SessionState } from './run/session.js'
-import { assertSameSignature, signatureOf } from './run/signature.js'
+import { assertSameSignature, changesSince, signatureOf } from './run/signature.js'
 import { SingleCall } from './run/single-call.js'
 import { totalOf } from './run/usage.js'
 import { type RunHeader, type RunStore, STORE_FORMAT_VERSION } from './storage/store.js'
@@ -179,6 +179,12 @@ export class Engine {
   /** A change of contract is the likeliest reason for a plan to have broken, so it is reported first. */
   replan({ runId, pipeline, params }: RunHeader, signature: Json): Plan {
     const plan = this.planner.plan(pipeline, params)
+    if (JSON.stringify(params)?.includes(REDACTED) && changesSince(signature, plan).length > 0) {
+      const message = `The run ${runId} cannot go on: its params held a secret, which is not on record.`
+      throw new SlotwiseError('run/contract-changed', message, {
+        hint: 'Start a new run. One whose agent reads the secret with context.secret(name) can be resumed.',
+      })
+    }
     if (plan.steps.size === Object.keys(plan.data.steps).length) assertSameSignature(runId, signature, plan)
     return this.runnablePlan(pipeline, params)
   }

@@ -102,7 +102,7 @@ export async function performDecision(
 }
 
 async function sealCorrection(
-  { values }: Environment,
+  { values, secrets }: Environment,
   original: ValueRecord,
   correction: unknown,
   subject: string,
@@ -112,11 +112,15 @@ async function sealCorrection(
   // An empty list has no items to tell its type by.
   const contract = original.items?.length === 0 ? catalog.contract(original.type.id) : values.contractOf(original)
   const sealer = new OutputSealer(values, subject, report)
-  if (!isInputFile(correction)) return sealer.seal([contract], correction)
+  if (!isInputFile(correction)) {
+    secrets.refuseIn(correction, subject)
+    return sealer.seal([contract], correction)
+  }
   const reading = await readFile(correction, [contract.items ? catalog.contract('data/json') : contract], {
     catalog,
     subject,
     report,
   })
+  secrets.refuseIn(reading.content, subject)
   return contract.items ? sealer.seal([contract], reading.content) : values.seal(contract, reading)
 }

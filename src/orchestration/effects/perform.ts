@@ -33,7 +33,7 @@ const failureOf = ({ key }: Work, thrown: unknown): Performed => failed(thrown, 
 
 function finish({ secrets }: Environment, performed: Performed, notices: Diagnostic[]): Performed {
   const { reply } = performed
-  if (reply.kind === 'failed') reply.failure.message = secrets.redactText(reply.failure.message)
+  if (reply.kind === 'failed') reply.failure = secrets.redactFailure(reply.failure)
   if (notices.length > 0) performed.notices = notices
   return performed
 }

@@ -1,7 +1,8 @@
-import { isRecord, type Json, SlotwiseError, toJson } from '../../base/index.js'
+import { isRecord, type Json, type JsonObject, SlotwiseError, setOwn, toJson } from '../../base/index.js'
+import type { Failure } from '../scheduler/index.js'
 import type { AgentEvent } from './events.js'
 
-const REDACTED = '[redacted]'
+export const REDACTED = '[redacted]'
 const SECRET_NAME = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|AUTH|PAT|DSN)(_|$)/i
 const NOT_THE_SECRET = /_(PATH|FILE|DIR|SOCK|NAME|TYPE|MODE)$/i
 const URL_PASSWORD = /(\b[a-z][a-z0-9+.-]{0,30}:\/\/[^\s/:@]{0,256}:)[^\s/@]{1,256}@/gi
@@ -13,6 +14,7 @@ export class Secrets {
   /** Those that the caller or an agent named as secrets. */
   readonly #declared: Set<string>
   #all: string[] | undefined
+  #inNames: string[] | undefined
 
   constructor(declared: readonly string[] = []) {
     this.#declared = new Set(declared.filter(Boolean))
@@ -24,7 +26,9 @@ export class Secrets {
       throw Object.assign(new SlotwiseError('secret/missing', `The environment variable ${name} is not set.`), {
         retryable: false,
       })
-    if (!this.#declared.has(value)) this.#all = undefined
+    if (this.#declared.has(value)) return value
+    this.#all = undefined
+    this.#inNames = undefined
     this.#declared.add(value)
     return value
   }
@@ -32,21 +36,44 @@ export class Secrets {
   /** Also hides the values of environment variables whose names say that they are secret, and passwords in URLs. */
   redactText(text: string): string {
     // Reading the environment is slow, so it waits until there is text to clean.
-    this.#all ??= [...this.#declared, ...guessedSecrets()].flatMap(spellingsOf).sort((a, b) => b.length - a.length)
-    const cleaned = this.#all.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text)
-    return cleaned.includes('@') ? cleaned.replace(URL_PASSWORD, `$1${REDACTED}@`) : cleaned
+    this.#all ??= longestFirst([...this.#declared, ...guessedSecrets()])
+    return without(this.#all, text)
+  }
+
+  /** Programs read by name, so a guess, such as `SORT_KEY=timestamp`, or a short secret must not change one. */
+  #redactName(name: string): string {
+    this.#inNames ??= longestFirst([...this.#declared].filter(({ length }) => length >= SHORTEST_GUESSED))
+    return without(this.#inNames, name)
   }
 
   redact(value: Json): Json {
     if (typeof value === 'string') return this.redactText(value)
     if (value === null || typeof value !== 'object') return value
     if (Array.isArray(value)) return value.map((item) => this.redact(item))
-    return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, this.redact(member)]))
+    const cleaned: JsonObject = {}
+    let hidden = 0
+    for (const [key, member] of Object.entries(value)) {
+      const safe = this.#redactName(key)
+      // Keys that differed only in their secrets must stay apart.
+      const isTaken = safe !== key && (Object.hasOwn(cleaned, safe) || Object.hasOwn(value, safe))
+      setOwn(cleaned, isTaken ? `${safe} (${++hidden})` : safe, this.redact(member))
+    }
+    return cleaned
+  }
+
+  redactFailure(failure: Failure): Failure {
+    const { message, hint, path } = failure
+    return {
+      ...failure,
+      message: this.redactText(message),
+      ...(hint && { hint: this.redactText(hint) }),
+      ...(path && { path: this.redactText(path) }),
+    }
   }
 
   redactEvent(event: AgentEvent): AgentEvent {
     return event.type === 'agent.event'
-      ? { ...event, data: this.redact(toJson(event.data)) }
+      ? { ...event, name: this.#redactName(String(event.name)), data: this.redact(toJson(event.data)) }
       : { ...event, message: this.redactText(event.message) }
   }
 
@@ -68,6 +95,13 @@ export class Secrets {
     seen.add(content)
     return Object.entries(content).some(([key, member]) => this.#isIn(key, seen) || this.#isIn(member, seen))
   }
+}
+
+const longestFirst = (secrets: string[]): string[] => secrets.flatMap(spellingsOf).sort((a, b) => b.length - a.length)
+
+function without(secrets: readonly string[], text: string): string {
+  const cleaned = secrets.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text)
+  return cleaned.includes('@') ? cleaned.replace(URL_PASSWORD, `$1${REDACTED}@`) : cleaned
 }
 
 function guessedSecrets(): string[] {

@@ -10,7 +10,7 @@ import {
   VERSION,
 } from '../../base/index.js'
 import { Acceptor, Contract, describeTypes, type Plan } from '../../pipeline/index.js'
-import { type AgentData, propagateQuality, QualityMetadataSchema } from '../../runtime/index.js'
+import { type AgentData, propagateQuality, type QualityMetadata, QualityMetadataSchema } from '../../runtime/index.js'
 import { contentKindOf, MIME, mimeTypeOfFile } from '../../schema/index.js'
 import type { Secrets } from '../run/secrets.js'
 import type { ValueIds } from '../scheduler/index.js'
@@ -32,7 +32,7 @@ export class Intake {
   constructor(
     private readonly values: ValueTable,
     private readonly report: Report,
-    private readonly secrets: Pick<Secrets, 'refuseIn'>,
+    private readonly secrets: Pick<Secrets, 'refuseIn' | 'redact'>,
   ) {}
 
   take(plan: Plan, given: Readonly<Record<string, unknown>>): Awaitable<ValueIds> {
@@ -220,20 +220,22 @@ export class Intake {
     const record: ValueRecord = { id, type, checksum, size, content, producer: this.#producer }
     if (operations) record.transformations = transformationsOf('slotwise', operations)
     if (reading.dialect) record.dialect = reading.dialect
-    if (data?.quality)
-      record.quality = parseShape(
-        QualityMetadataSchema,
-        { value: data.quality },
-        'value/invalid',
-        `The quality of ${id}`,
-      )
+    if (data?.quality) record.quality = this.#qualityOf(data.quality, id)
     if (data?.metadata || file || reading.convertedFrom) {
       const conversion = reading.convertedFrom && { converted: true, originalMimeType: reading.convertedFrom }
-      const metadata = toJson({ ...data?.metadata, ...(file && { file }), ...conversion })
+      const given = toJson({ ...data?.metadata, ...(file && { file }), ...conversion })
+      const metadata = data?.metadata ? this.secrets.redact(given) : given
       if (isJsonObject(metadata)) record.metadata = metadata
     }
     if (data?.provenance) for (const earlier of importHistory(record, data.provenance)) this.#add(earlier)
     return this.#add(record)
+  }
+
+  #qualityOf(given: QualityMetadata, id: string): QualityMetadata {
+    const parse = (value: unknown): QualityMetadata =>
+      parseShape(QualityMetadataSchema, { value }, 'value/invalid', `The quality of ${id}`)
+    // Checked before it is cleaned too, so that a fault is told as one of the input's.
+    return parse(this.secrets.redact(toJson(parse(given))))
   }
 
   #add(record: ValueRecord): ValueRecord {
