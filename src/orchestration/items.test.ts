@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { defineAgent, definePipeline, listOf, run, Text } from '../index.js'
@@ -59,4 +60,18 @@ test('a warning from the cache names the item that reuses it', async () => {
   const { diagnostics, steps } = await run(pipeline, { texts: ['a', 'a'] })
   expect(steps.all.items?.cached).toBe(1)
   expect(diagnostics.map(({ message }) => message)).toEqual(['all[0]: odd: a', 'all[1]: odd: a'])
+})
+
+test.each([
+  ['returns', (outputs) => outputs],
+  ['resolves', (outputs) => Promise.resolve(outputs)],
+])("the async context that an item enters before it %s is no other item's", async (_, give) => {
+  const storage = new AsyncLocalStorage()
+  const work = ({ text }) => {
+    const found = storage.getStore()
+    storage.enterWith(text)
+    return give({ text: found })
+  }
+  const { outputs } = await storage.run('caller', () => run(mapOver(work, { concurrency: 3 }), { texts }))
+  expect(outputs.texts?.content).toEqual(texts.map(() => 'caller'))
 })

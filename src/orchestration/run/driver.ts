@@ -1,3 +1,4 @@
+import { AsyncResource } from 'node:async_hooks'
 import { type Diagnostic, MAX_TIMER_MS, SlotwiseError } from '../../base/index.js'
 import { type Decision, performDecision } from '../effects/decide.js'
 import { Cancellation, type Environment, type Performed } from '../effects/environment.js'
@@ -154,7 +155,9 @@ export class Driver {
     if (!job.isWanted) return void this.#pacer.ended()
     try {
       job.startClock?.()
-      const work = perform(this.#options.environment, job.request, job)
+      // Jobs start one after another in one callback, so what one sets with `enterWith` would reach the next.
+      const scope = new AsyncResource('slotwise')
+      const work = scope.runInAsyncScope(perform, undefined, this.#options.environment, job.request, job)
       if (isPending(work)) void this.#await(job, work)
       else this.#finish(job, work)
     } catch (thrown) {
