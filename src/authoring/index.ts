@@ -20,6 +20,7 @@ export {
   type SchemaManifestEntry,
   SchemaManifestSchema,
 } from './manifest.js'
+export { isShapedByCode, mayLack } from './real-values.js'
 export { type VATResourceMeta, withVATResource } from './resource-meta.js'
 export { generateJsonSchema, type SchemaFileOptions } from './schema-file.js'
 export { readSchemaPart } from './schema-part.js'

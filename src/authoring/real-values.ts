@@ -25,6 +25,21 @@ export function* realValuesNear(schema: TypeSchema, wanted: Json): Generator<Jso
   yield* realValues(schema)
 }
 
+const ANNOTATION = /^(?:\$schema|\$comment|title|description|default|examples|deprecated|(?:read|write)Only|x-.*)$/
+
+/** Whether what it emits comes out of code, such as a transform, and its schema says nothing about that. */
+export function isShapedByCode(schema: TypeSchema): boolean {
+  if (!schema.partOf && schema.unexpressed.length === 0) return false
+  const { emits } = schema
+  return emits === true || (isJsonObject(emits) && Object.keys(emits).every((keyword) => ANNOTATION.test(keyword)))
+}
+
+/** Whether a value was found that `schema` really emits without that member. */
+export function mayLack(schema: TypeSchema, segment: string): boolean {
+  for (const value of realValues(schema)) if (membersOf(value, segment).length === 0) return true
+  return false
+}
+
 function* realValues(schema: TypeSchema): Generator<Json> {
   const { partOf } = schema
   if (partOf) for (const whole of realValues(partOf.whole())) yield* membersOf(whole, partOf.segment)

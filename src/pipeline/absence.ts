@@ -1,11 +1,11 @@
-import { canonicalJson, isJsonObject, type Json } from '../base/index.js'
-import { type Condition, describeCondition, holds, isOrdering } from './condition.js'
+import { canonicalJson, isJsonObject, type Json, toJson } from '../base/index.js'
+import { type Condition, holds, isOrdering } from './condition.js'
 import type { Contract } from './contract.js'
 
 /** Why a value may be missing when the run gets to it. */
 export interface Absence {
   reason: string
-  /** Set where one condition, on a value that is always there, decides it. */
+  /** Set where one condition decides it. `subject` is empty where what it tests may itself be missing. */
   guard?: { condition: Condition; subject: readonly Contract[] }
   /** Set where branches were joined, and may well cover every case in a way that we cannot show. */
   joined?: boolean
@@ -15,7 +15,7 @@ export interface Absence {
 export function absenceOfAll(absences: readonly (Absence | undefined)[]): Absence | undefined {
   const known = absences.filter((absence) => absence !== undefined)
   const first = known.find(({ joined }) => !joined) ?? known[0]
-  const guardOf = ({ guard }: Absence): string | undefined => guard && describeCondition(guard.condition)
+  const guardOf = ({ guard }: Absence): string | undefined => guard && canonicalJson(toJson(guard.condition))
   if (!first || known.every((absence) => guardOf(absence) === guardOf(first))) return first
   return { reason: first.reason, joined: first.joined }
 }

@@ -3,13 +3,14 @@ import { getOwn, type PathSegment, parseDuration, suggestFrom, toJson } from '..
 import { type Absence, absenceOfAll } from './absence.js'
 import type { AgentEntry } from './catalog.js'
 import { type Condition, describeCondition } from './condition.js'
-import { constantOf } from './constant.js'
+import { constantOf, ignoredIn } from './constant.js'
 import { Contract } from './contract.js'
 import type { StepData } from './definition.js'
 import { Acceptor } from './fit.js'
 import type { FlowBinding, FlowStep } from './flow.js'
+import { keepsType, ownReference } from './loop.js'
 import type { Plan, PlannedOutput, PlannedSlot, PlannedStep } from './plan.js'
-import { absenceOfField, ITEM, type Known, stepOf } from './scope.js'
+import { absenceOfField, existenceOf, ITEM, isAssuredBy, type Known, type Resolved, stepOf } from './scope.js'
 import { checkCache, checkCompanions, checkCondition, checkGate, checkParams } from './step-control.js'
 import { inputsOf, outputsOf } from './step-slots.js'
 import type { CheckedWire, WireChecker } from './wires.js'
@@ -29,6 +30,8 @@ export class StepChecker {
   /** Each reason for which the step as a whole may be skipped. */
   readonly #absences: (Absence | undefined)[] = []
   readonly #arriving = new Map<string, Contract[]>()
+  /** For each input, why it may have another type than those that arrive. */
+  readonly #doubts = new Map<string, string | undefined>()
   #item: Known | undefined
 
   constructor(
@@ -86,7 +89,7 @@ export class StepChecker {
     const acceptor = new Acceptor([Contract.listOf([Contract.ANY])], this.wires.catalog.converter)
     const at = [...this.#at, 'each']
     const wire = this.wires.check({ wire: each, at, to: `${this.id}.each`, taker: this.data.agent, acceptor })
-    this.#item = { types: wire.types.flatMap((list) => list.items ?? []), maker: 'the list' }
+    this.#item = { types: wire.types.flatMap((list) => list.items ?? []), doubt: wire.doubt, maker: 'the list' }
     this.#flow.each = { references: wire.references, concurrency, collect: onError === 'collect' }
     return { slot: { name: 'each', required: true, acceptor, assertion: wire.assertion }, wire }
   }
@@ -98,10 +101,7 @@ export class StepChecker {
     const text = describeCondition(condition)
     this.#flow.when = { subject: subject.reference, text }
     if (subject.reference.name !== ITEM) {
-      const isDecisive =
-        condition.op === 'exists' || (!absenceOfField(subject) && subject.presence === 'always' && !condition.score)
-      const guard = isDecisive ? { condition, subject: subject.types } : undefined
-      this.#absences.push({ reason: `${this.id} runs only when ${text}`, guard })
+      this.#absences.push({ reason: `${this.id} runs only when ${text}`, guard: guardOf(condition, subject) })
     }
     return condition
   }
@@ -124,9 +124,12 @@ export class StepChecker {
         inputs.set(name, this.#checkConstant(slot, written.value, [...at, 'value']))
         continue
       }
-      const wire = this.wires.check({ wire: written, at, to: `${this.id}.${name}`, taker, acceptor, item: this.#item })
+      const to = `${this.id}.${name}`
+      const wire = this.wires.check({ wire: written, at, to, taker, acceptor, item: this.#item, when })
       if (required) this.#require(wire, at, when)
       this.#arriving.set(name, wire.types)
+      const mayLack = !required && !wire.isSure
+      this.#doubts.set(name, mayLack ? `${to} may be absent, and then has no type to pass on` : wire.doubt)
       this.#flow.inputs.push({ slot: name, required, references: wire.references })
       inputs.set(name, { ...slot, assertion: wire.assertion })
     }
@@ -137,20 +140,23 @@ export class StepChecker {
     const { findings, catalog } = this.wires
     const subject = `${this.id}.${slot.name}`
     const constant = findings.attempt(at, () => constantOf(toJson(value), slot.acceptor.types, subject, catalog))
-    if (constant) this.#arriving.set(slot.name, [constant.contract])
+    if (!constant) return slot
+    this.#arriving.set(slot.name, [constant.contract])
+    for (const path of ignoredIn(constant, value)) {
+      const message = `${subject} has no field "${path.join('.')}", so it is ignored.`
+      findings.add('warning', [...at, ...path], 'step/constant', message)
+    }
     return { ...slot, constant }
   }
 
   /** A skipped step skips those that need it, but a missing field would fail them, unless `when` rules that out. */
   #require({ absence, optionalField }: CheckedWire, at: readonly PathSegment[], when: Condition | undefined): void {
     this.#absences.push(absence)
-    if (optionalField === undefined) return
-    const impliesPresence = when !== undefined && !(when.op === 'exists' && when.value === false)
-    if (impliesPresence && `${when.ref}.`.startsWith(`${optionalField}.`)) return
+    if (optionalField === undefined || isAssuredBy(when, optionalField)) return
     this.wires.refuseOptional(
       optionalField,
       at,
-      `Add "when: { ref: ${optionalField}, op: exists }", or a second choice with "firstOf".`,
+      `Add "when: { ref: ${optionalField.text}, op: exists }", or a second choice with "firstOf".`,
     )
   }
 
@@ -160,43 +166,50 @@ export class StepChecker {
   ): Condition | undefined {
     const { until, max = 1, carry = {}, agent: taker } = this.data
     if (!until) return undefined
+    const { wires, id } = this
     // Inside the loop, the step's name stands for the outputs of the round just ended.
-    this.wires.scope.declare(this.id, new Map([...outputs].map(([name, { types }]) => [name, { types, maker: taker }])))
-    const ownOutput = (text: string): string =>
-      outputs.has(text.split('.')[0] ?? '') && stepOf(text) !== this.id ? `${this.id}.${text}` : text
-    const checked = checkCondition(
-      { ...until, ref: ownOutput(until.ref) },
-      [...this.#at, 'until'],
-      this.wires,
-      this.#item,
-    )
-    if (checked && stepOf(checked.condition.ref) !== this.id) {
-      const message = `"until" must test an output of "${this.id}": nothing else changes between rounds.`
-      this.wires.findings.add('error', [...this.#at, 'until', 'ref'], 'step/loop', message)
+    const declareRound = (): void =>
+      wires.scope.declare(id, new Map([...outputs].map(([name, output]) => [name, this.#knownOf(output)])))
+    const carried = Object.entries(carry).map(([name, text]) => ({ name, wire: ownReference(text, id, outputs) }))
+    declareRound()
+    for (const { name, wire } of carried) {
+      if (!keepsType(wire, this.#arriving.get(name) ?? [], wires.scope))
+        this.#doubts.set(name, `"carry" may give ${id}.${name} another type`)
     }
-    const carried = Object.entries(carry).flatMap(([name, text]): FlowBinding[] => {
+    declareRound()
+
+    const ref = ownReference(until.ref, id, outputs)
+    const checked = checkCondition({ ...until, ref }, [...this.#at, 'until'], wires, this.#item)
+    if (checked && stepOf(ref) !== id) {
+      const message = `"until" must test an output of "${id}": nothing else changes between rounds.`
+      wires.findings.add('error', [...this.#at, 'until', 'ref'], 'step/loop', message)
+    }
+    const bindings = carried.flatMap(({ name, wire }): FlowBinding[] => {
       const at = [...this.#at, 'carry', name]
       const slot = this.#slotAt(at, name, slots)
       if (!slot) return []
-      const wire = this.wires.check({
-        wire: ownOutput(text),
+      const { references, optionalField } = wires.check({
+        wire,
         at,
-        to: `${this.id}.${name}`,
+        to: `${id}.${name}`,
         taker,
         acceptor: slot.acceptor,
       })
-      if (slot.required && wire.optionalField)
-        this.wires.refuseOptional(wire.optionalField, at, 'Carry a field that is always there.')
-      return [{ slot: name, required: slot.required, references: wire.references }]
-    })
-    if (checked)
-      this.#flow.until = {
-        subject: checked.subject.reference,
-        text: describeCondition(checked.condition),
-        max,
-        carry: carried,
+      if (references.length > 0 && stepOf(wire) !== id) {
+        const message = `${wire} is no output of "${id}", so "carry" ignores it.`
+        wires.findings.add('warning', at, 'step/loop', message, { hint: 'Give it under "in".' })
       }
-    return checked?.condition
+      if (slot.required && optionalField) wires.refuseOptional(optionalField, at, 'Carry a field that is always there.')
+      return [{ slot: name, required: slot.required, references }]
+    })
+    if (!checked) return undefined
+    const { subject, condition } = checked
+    this.#flow.until = { subject: subject.reference, text: describeCondition(condition), max, carry: bindings }
+    return condition
+  }
+
+  #knownOf({ types, passes, doubt }: PlannedOutput): Known {
+    return { types, doubt: passes ? this.#doubts.get(passes.input) : doubt, maker: this.data.agent }
   }
 
   #slotAt(at: readonly PathSegment[], name: string, slots: ReadonlyMap<string, PlannedSlot>): PlannedSlot | undefined {
@@ -214,10 +227,11 @@ export class StepChecker {
     if (!isMap && data.gate?.onFail === 'skip') this.#absences.push({ reason: `the gate of ${id} may hold it back` })
     const absence = absenceOfAll(this.#absences)
     const known = new Map<string, Known>()
-    for (const { name, types, required } of outputs.values()) {
+    for (const output of outputs.values()) {
+      const { name, types, required } = output
       const optional = required || isMap ? undefined : { reason: `${maker} does not always give ${name}` }
       const listed = isMap && types.length > 0 ? [Contract.listOf(types)] : types
-      known.set(name, { types: listed, absence: absenceOfAll([absence, optional]), maker })
+      known.set(name, { ...this.#knownOf(output), types: listed, absence: absenceOfAll([absence, optional]) })
     }
     if (data.onError === 'collect') {
       if (known.has(FAILURES)) {
@@ -228,4 +242,12 @@ export class StepChecker {
     }
     wires.scope.declare(id, known)
   }
+}
+
+/** Undefined where both a condition and its opposite can fail to hold, as they do for a missing value. */
+function guardOf(condition: Condition, subject: Resolved): Absence['guard'] {
+  if (condition.score) return condition.op === 'exists' ? { condition, subject: [] } : undefined
+  if (!absenceOfField(subject) && subject.presence === 'always') return { condition, subject: subject.types }
+  if (condition.op !== 'exists') return undefined
+  return { condition: { ...existenceOf(subject), value: condition.value }, subject: [] }
 }

@@ -1,8 +1,9 @@
-import { type Json, preview, SlotwiseError } from '../base/index.js'
+import { type Json, preview, SlotwiseError, valueAt } from '../base/index.js'
 import { tableFault } from '../formats/index.js'
 import { MIME } from '../schema/index.js'
 import type { Catalog } from './catalog.js'
 import { Contract, describeTypes } from './contract.js'
+import { ignoredKeys } from './ignored-keys.js'
 
 /** A value that is written in the pipeline, in stored form. A list has items in place of content. */
 export interface Constant {
@@ -17,6 +18,12 @@ export function constantOf(value: Json, types: readonly Contract[], subject: str
   if (typeof read !== 'string') return read
   const message = `${subject} takes ${describeTypes(types)}, and ${preview(value, 40)} is not one: ${read}.`
   throw new SlotwiseError('step/constant', message)
+}
+
+/** The paths of the keys that were written and that the constant's type leaves out. */
+export function ignoredIn({ contract, content, items }: Constant, written: unknown): string[][] {
+  if (!items) return contract.schema && content !== undefined ? ignoredKeys(contract.schema, written, content) : []
+  return items.flatMap((item, index) => ignoredIn(item, valueAt(written, [index])).map((path) => [`${index}`, ...path]))
 }
 
 /** The constant, or why the first of the types refuses it. */

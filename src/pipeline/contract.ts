@@ -1,4 +1,4 @@
-import { listSchema, type TypeSchema } from '../authoring/index.js'
+import { isShapedByCode, listSchema, mayLack, type TypeSchema } from '../authoring/index.js'
 import { type PathSegment, toPointer } from '../base/index.js'
 import { ANY_TYPE, type ContentKind, contentKindOf, MIME, normalizeMimeType } from '../schema/index.js'
 
@@ -63,11 +63,11 @@ export class Contract {
     return list
   }
 
-  /** A list has a schema where all of its item types do. */
+  /** A list has a schema where all of its item types do, so an empty one has. */
   get schema(): TypeSchema | undefined {
     if (this.#schema || !this.items) return this.#schema
     const schemas = this.items.flatMap((item) => item.schema ?? [])
-    if (schemas.length > 0 && schemas.length === this.items.length) this.#schema = listSchema(schemas)
+    if (schemas.length === this.items.length) this.#schema = listSchema(schemas)
     return this.#schema
   }
 
@@ -91,7 +91,7 @@ export class Contract {
       if (this === Contract.ANY) return { contract: this, presence: 'unknown' }
       if (this.kind !== 'structured') return undefined
       const id = `${this.id}${this.isField ? '' : '#'}${toPointer([segment])}`
-      if (!this.schema)
+      if (!this.schema || isShapedByCode(this.schema))
         return {
           contract: new Contract({ id, mimeType: MIME.json, general: true, hasTextCells: this.hasTextCells }),
           presence: 'unknown',
@@ -100,7 +100,9 @@ export class Contract {
       const found = items ? { schema: items, optional: false } : segment !== EVERY_ITEM && this.schema.member(segment)
       if (!found) return undefined
       const isPick = /^\d+$/.test(String(segment)) && this.schema.items() !== undefined
-      const presence = !found.optional ? 'always' : isPick ? 'unknown' : 'optional'
+      // A transform's result is never required, since it might be undefined.
+      const isUpToCode = found.optional && isShapedByCode(found.schema) && !mayLack(this.schema, String(segment))
+      const presence = !found.optional ? 'always' : isPick || isUpToCode ? 'unknown' : 'optional'
       return { contract: new Contract({ id, mimeType: MIME.json, schema: found.schema }), presence }
     })
   }

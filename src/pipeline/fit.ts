@@ -1,4 +1,4 @@
-import { fitSchemas, type Pruned, schemaFromJson, type TypeSchema } from '../authoring/index.js'
+import { fitSchemas, isShapedByCode, type Pruned, schemaFromJson, type TypeSchema } from '../authoring/index.js'
 import type { Json } from '../base/index.js'
 import type { ConversionRoute, FormatConverter } from '../formats/index.js'
 import { extensionOf, MIME } from '../schema/index.js'
@@ -109,7 +109,7 @@ export class Acceptor {
     if (!itemTypes) return broken(target, 'one value cannot go where a list is expected')
     const items = itemTypes.map((item) => this.items.fit(item))
     const worst = worstOf(items)
-    if (!source.items && !source.schema && worst?.status !== 'broken') {
+    if (!source.items && (!source.schema || isShapedByCode(source.schema)) && worst?.status !== 'broken') {
       return {
         status: 'checked',
         rule: 'list',
@@ -127,7 +127,7 @@ export class Acceptor {
     if (source.id === target.id) return this.#viaRoute({ status: 'proved', rule: 'same', target }, source.format)
     if (target.general && !target.schema) return this.#fitGeneral(source, target)
     if (source.schema && target.schema) return this.#fitStructure(source, source.schema, target, target.schema)
-    const isLooseData = source.kind === 'structured' && (source.general || source.items?.some(({ general }) => general))
+    const isLooseData = source.kind === 'structured' && holdsGeneral(source)
     if (target.schema && (target.general || isLooseData)) {
       const reason = `${source.id} has no schema, so each value is validated as it arrives`
       return this.#viaRoute({ status: 'checked', rule: 'general', target, reason }, source.format)
@@ -155,7 +155,12 @@ export class Acceptor {
   #fitStructure(source: Contract, emitted: TypeSchema, target: Contract, accepted: TypeSchema): Fit {
     const fit = fromSchemas({ status: 'proved', rule: 'structural', target }, emitted, accepted)
     if (fit.status === 'broken') return fit
-    const routed = this.#viaRoute(fit, source.isField && target.kind === 'text' ? target.format : source.format)
+    if (source.isField && target.kind === 'text') {
+      // A text type's schema need not say that it takes only strings.
+      const isText = fit.status !== 'proved' || fitSchemas(emitted, textSchema()).verdict === 'proved'
+      return isText ? fit : { ...fit, status: 'checked', undecided: true, reason: `${source.id} may not be a string` }
+    }
+    const routed = this.#viaRoute(fit, source.format)
     // The proof is about the text before a conversion rewrites it.
     const isRewritten = routed.route !== undefined && (source.kind !== 'structured' || target.kind !== 'structured')
     return isRewritten && routed.status === 'proved'
@@ -215,6 +220,7 @@ export function excludes(contract: Contract, jsonType: string): boolean {
 }
 
 const canBeArray = (contract: Contract): boolean => !excludes(contract, 'array')
+const holdsGeneral = ({ general, items }: Contract): boolean => general || (items?.some(holdsGeneral) ?? false)
 const isData = (list: Contract): boolean =>
   list.items?.every((item) => (item.items ? isData(item) : item.kind !== 'binary')) ?? false
 

@@ -9,7 +9,7 @@ export interface StepOrder {
 }
 
 export function orderSteps(steps: ReadonlyMap<string, StepData>): StepOrder {
-  const needs = new Map([...steps].map(([id, step]) => [id, neededBy(id, step).filter((other) => steps.has(other))]))
+  const needs = new Map([...steps].map(([id, step]) => [id, neededBy(step).filter((other) => steps.has(other))]))
   const waiting = new Map([...needs].map(([id, needed]) => [id, needed.length]))
   const dependents = new Map<string, string[]>([...steps.keys()].map((id) => [id, []]))
   for (const [id, needed] of needs) for (const other of needed) dependents.get(other)?.push(id)
@@ -33,12 +33,12 @@ export function orderSteps(steps: ReadonlyMap<string, StepData>): StepOrder {
   return { sorted, needs, cycle: walked.slice(walked.indexOf(id ?? '')).reverse() }
 }
 
-function neededBy(id: string, step: StepData): string[] {
+/** Not `until` and `carry`, which name the step's own outputs. */
+function neededBy(step: StepData): string[] {
   const wires = [
     ...Object.values(step.in ?? {}),
     ...(step.each ? [step.each] : []),
     ...(step.when ? [step.when.ref] : []),
   ]
-  const loop = step.until && stepOf(step.until.ref) !== id ? [step.until.ref] : []
-  return [...new Set([...wires.flatMap(referencesOf), ...loop].flatMap((reference) => stepOf(reference) ?? []))]
+  return [...new Set(wires.flatMap(referencesOf).flatMap((reference) => stepOf(reference) ?? []))]
 }

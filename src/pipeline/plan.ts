@@ -25,6 +25,8 @@ export interface PlannedOutput {
   required: boolean
   /** More than one only where it passes on an input that may have several types. */
   types: readonly Contract[]
+  /** Why it may have another type than these. */
+  doubt?: string
   /** For a `*` output: the input whose type it takes, how its own declaration wraps that, and its new format. */
   passes?: { input: string; depth: number; mimeType?: string }
 }

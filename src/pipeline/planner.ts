@@ -163,7 +163,7 @@ function checkOutputs(data: PipelineData, wires: WireChecker, flow: Flow): Map<s
       ? wires.acceptor([type], [...at, 'type'])
       : new Acceptor([Contract.ANY], wires.catalog.converter)
     if (!acceptor) continue
-    const { references, assertion, types, absence, optionalField } = wires.check({
+    const { references, assertion, types, absence, optionalField, doubt } = wires.check({
       wire,
       at,
       to: `outputs.${name}`,
@@ -186,7 +186,7 @@ function checkOutputs(data: PipelineData, wires: WireChecker, flow: Flow): Map<s
       wires.findings.add('warning', at, 'output/name-clash', message, { hint: 'Rename one.' })
     }
     byFoldedName.set(name.toLowerCase(), name)
-    outputs.set(name, { name, required, acceptor, assertion, types })
+    outputs.set(name, { name, required, acceptor, assertion, types, doubt: type ? undefined : doubt })
     flow.outputs.push({ slot: name, required, references })
   }
   return outputs

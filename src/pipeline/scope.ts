@@ -1,6 +1,7 @@
 import { isJsonObject, SlotwiseError, suggestFrom } from '../base/index.js'
-import { type Absence, absenceOfAll } from './absence.js'
-import type { Contract, Member } from './contract.js'
+import { type Absence, absenceOfAll, absenceOfAny } from './absence.js'
+import type { Condition } from './condition.js'
+import { type Contract, EVERY_ITEM, type Member } from './contract.js'
 import type { FlowReference } from './flow.js'
 
 export const INPUTS = 'inputs'
@@ -10,6 +11,8 @@ export const ITEM = 'item'
 export interface Known {
   types: readonly Contract[]
   absence?: Absence
+  /** Why it may have another type than these, which a `*` output can. */
+  doubt?: string
   /** Who makes it, for messages. */
   maker: string
 }
@@ -19,6 +22,8 @@ export interface Resolved extends Known {
   reference: FlowReference
   /** Whether the field that the reference goes on into is always there. */
   presence: Member['presence']
+  /** The reference up to the last part that may be missing: where that is there, the rest is too. */
+  hinge: string
 }
 
 export function parseReference(text: string): FlowReference {
@@ -55,13 +60,16 @@ export class Scope {
     }
     let { types } = known
     let presence: Member['presence'] = 'always'
-    for (const segment of reference.path) {
+    let hinge = reference.name
+    for (const [index, segment] of reference.path.entries()) {
       const members = types.flatMap((type) => membersOf(type, segment, text))
       types = [...new Set(members.map(({ contract }) => contract))]
       if (members.some((member) => member.presence === 'optional')) presence = 'optional'
       else if (presence === 'always' && members.some((member) => member.presence === 'unknown')) presence = 'unknown'
+      if (members.some((member) => member.presence !== 'always'))
+        hinge = [reference.name, ...reference.path.slice(0, index + 1)].join('.')
     }
-    return { ...known, text, reference, types, presence }
+    return { ...known, text, reference, types, presence, hinge }
   }
 
   #lookUp(text: string): Known {
@@ -87,9 +95,29 @@ export function absenceOfField({ absence, presence, text }: Resolved): Absence |
   return absenceOfAll([absence, presence === 'optional' ? { reason: `${text} is optional` } : undefined])
 }
 
+/** The condition that a value is there, spelt the same for all references that come and go together. */
+export function existenceOf({ hinge }: Resolved): Condition {
+  return { ref: hinge, op: 'exists', value: true }
+}
+
+/** Whether a value must be there for `when` to hold. */
+export function isAssuredBy(when: Condition | undefined, { hinge }: Resolved): boolean {
+  if (!when || (when.op === 'exists' && when.value === false)) return false
+  return `${when.ref}.`.startsWith(`${hinge}.`)
+}
+
+/** Whether one of several values is sure to be there, as a field and the step that runs without it are. */
+export function isAnyThere(sources: readonly Resolved[]): boolean {
+  const absences = sources.flatMap((source) => {
+    const absence = absenceOfField(source)
+    return [absence, absence && { ...absence, guard: { condition: existenceOf(source), subject: [] } }]
+  })
+  return absenceOfAny(absences) === undefined
+}
+
 function membersOf(type: Contract, segment: string, text: string): Member[] {
   if (type.items && /^\d+$/.test(segment)) return type.items.map((contract) => ({ contract, presence: 'unknown' }))
-  const member = type.items ? undefined : type.member(segment)
+  const member = type.items || (segment === EVERY_ITEM && type.schema) ? undefined : type.member(segment)
   if (member) return [member]
   const emits = type.schema?.emits
   const fields = isJsonObject(emits) && isJsonObject(emits.properties) ? Object.keys(emits.properties) : []

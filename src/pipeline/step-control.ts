@@ -18,6 +18,7 @@ import { Contract } from './contract.js'
 import type { ConditionData, StepData } from './definition.js'
 import type { Findings } from './findings.js'
 import { excludes } from './fit.js'
+import { ignoredKeys } from './ignored-keys.js'
 import type { PlannedStep } from './plan.js'
 import type { Known, Resolved } from './scope.js'
 import type { WireChecker } from './wires.js'
@@ -156,6 +157,10 @@ export function checkParams(
           hint: suggestFrom(name, declared, 'params'),
         },
       )
+    }
+    for (const path of ignoredKeys(schema, step.params, admission.value).filter(({ length }) => length > 1)) {
+      const message = `${step.agent} has no param "${path.join('.')}", so it is ignored.`
+      findings.add('warning', [...at, ...path], 'step/unknown-param', message)
     }
     return admission.value
   }

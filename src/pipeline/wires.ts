@@ -2,6 +2,7 @@ import type { PathSegment } from '../base/index.js'
 import { extensionOf } from '../schema/index.js'
 import { type Absence, absenceOfAny } from './absence.js'
 import type { Catalog } from './catalog.js'
+import type { Condition } from './condition.js'
 import { Contract, describeTypes } from './contract.js'
 import { referencesOf, type WireData } from './definition.js'
 import type { Findings } from './findings.js'
@@ -9,7 +10,7 @@ import { Acceptor, type Fit, worstOf } from './fit.js'
 import type { FlowReference } from './flow.js'
 import type { HandOff } from './plan.js'
 import { remedyFor } from './remedy.js'
-import { absenceOfField, type Known, type Resolved, type Scope } from './scope.js'
+import { isAnyThere, isAssuredBy, type Known, type Resolved, type Scope } from './scope.js'
 
 export interface WireRequest {
   wire: WireData
@@ -21,6 +22,8 @@ export interface WireRequest {
   taker: string
   acceptor: Acceptor
   item?: Known
+  /** What holds whenever the wire is used. */
+  when?: Condition
 }
 
 export interface CheckedWire {
@@ -30,7 +33,11 @@ export interface CheckedWire {
   types: Contract[]
   absence?: Absence
   /** Set where it arrives unless a field that its schema calls optional is missing. */
-  optionalField?: string
+  optionalField?: Resolved
+  /** Whether the check knows that it arrives. */
+  isSure: boolean
+  /** Why it may have another type than `types`. */
+  doubt?: string
 }
 
 /** Judges the wires of one pipeline, and keeps the record of them. */
@@ -66,26 +73,31 @@ export class WireChecker {
       if (source) for (const type of this.#judge(source, { ...request, at: place }, assertion)) types.add(type)
       return source ?? []
     })
-    const absence = sources.length > 0 ? absenceOfAny(sources.map((source) => source.absence)) : undefined
-    const isAlwaysThere = sources.some((source) => !absenceOfField(source))
+    const isAlwaysThere = sources.length === 0 || isAnyThere(sources)
     return {
       references: sources.map(({ reference }) => reference),
       assertion,
       types: [...types],
-      absence,
-      optionalField: isAlwaysThere ? undefined : sources.find(({ presence }) => presence === 'optional')?.text,
+      absence: isAlwaysThere ? undefined : absenceOfAny(sources.map((source) => source.absence)),
+      optionalField: isAlwaysThere ? undefined : sources.find(({ presence }) => presence === 'optional'),
+      isSure: isAnyThere(sources.filter(({ presence }) => presence !== 'unknown')),
+      doubt: assertion ? undefined : sources.find(({ doubt }) => doubt)?.doubt,
     }
   }
 
   /** Marks the wire just checked as broken: it needs a field that may be missing. */
-  refuseOptional(field: string, at: readonly PathSegment[], hint: string): void {
+  refuseOptional({ text: field }: Resolved, at: readonly PathSegment[], hint: string): void {
     const reason = `${field} is optional, and a value is required here`
     const handOff = this.handOffs.findLast(({ from }) => from === field)
     if (handOff) Object.assign(handOff, { status: 'broken', reason })
     this.findings.add('error', at, 'hand-off/optional', `${reason}.`, { hint })
   }
 
-  #judge(source: Resolved, { at, to, taker, acceptor }: WireRequest, assertion: Acceptor | undefined): Contract[] {
+  #judge(
+    source: Resolved,
+    { at, to, taker, acceptor, when }: WireRequest,
+    assertion: Acceptor | undefined,
+  ): Contract[] {
     const legs = source.types.flatMap((type) => {
       const first = assertion?.fit(type)
       const leg = { type: first?.target ?? type, fit: acceptor.fit(first?.target ?? type), isLast: true }
@@ -95,9 +107,9 @@ export class WireChecker {
     const culprit = legs.find(({ fit }) => fit === worst)
     if (!worst || !culprit) return []
 
-    const isUnsure = worst.status === 'proved' && source.presence === 'unknown'
-    const status = isUnsure ? 'checked' : worst.status
-    const reason = isUnsure ? `only the run can tell whether ${source.text} is there` : worst.reason
+    const doubt = worst.status === 'proved' ? doubtAbout(source, acceptor, when) : undefined
+    const status = doubt ? 'checked' : worst.status
+    const reason = doubt ?? worst.reason
     const fits = legs.flatMap(({ fit }) => withItems(fit))
     const conversions = [...new Set(fits.flatMap(({ route }) => (route ? [route.formats] : [])))]
     const arriving = legs.filter(({ isLast }) => isLast).flatMap(({ fit }) => arrivingTypes(fit))
@@ -132,6 +144,13 @@ export class WireChecker {
     }
     return arriving
   }
+}
+
+/** Why a fit between types is no proof for this value. */
+function doubtAbout(source: Resolved, { types }: Acceptor, when: Condition | undefined): string | undefined {
+  const { presence, text, doubt } = source
+  if (presence === 'unknown' && !isAssuredBy(when, source)) return `only the run can tell whether ${text} is there`
+  return types.includes(Contract.ANY) ? undefined : doubt
 }
 
 function withItems(fit: Fit): Fit[] {
