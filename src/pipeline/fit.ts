@@ -3,6 +3,7 @@ import type { Json } from '../base/index.js'
 import type { ConversionRoute, FormatConverter } from '../formats/index.js'
 import { extensionOf, MIME } from '../schema/index.js'
 import { Contract } from './contract.js'
+import { keepsAColumn, tableSchema } from './table.js'
 
 export type FitStatus = 'proved' | 'checked' | 'broken'
 
@@ -161,6 +162,8 @@ export class Acceptor {
       return isText ? fit : { ...fit, status: 'checked', undecided: true, reason: `${source.id} may not be a string` }
     }
     const routed = this.#viaRoute(fit, source.format)
+    if (routed.status === 'proved' && target.format === MIME.csv && !keepsAColumn(emitted, accepted))
+      return { ...routed, status: 'checked', reason: `its rows may have none of the columns of ${target.id}` }
     // The proof is about the text before a conversion rewrites it.
     const isRewritten = routed.route !== undefined && (source.kind !== 'structured' || target.kind !== 'structured')
     return isRewritten && routed.status === 'proved'
@@ -225,15 +228,8 @@ const isData = (list: Contract): boolean =>
   list.items?.every((item) => (item.items ? isData(item) : item.kind !== 'binary')) ?? false
 
 let text: TypeSchema | undefined
-let table: TypeSchema | undefined
 
 function textSchema(): TypeSchema {
   text ??= schemaFromJson({ type: 'string' }, { name: 'text' })
   return text
-}
-
-function tableSchema(): TypeSchema {
-  const row = { type: 'object', additionalProperties: { type: ['string', 'number', 'boolean', 'null'] } }
-  table ??= schemaFromJson({ type: 'array', items: row }, { name: 'a table' })
-  return table
 }

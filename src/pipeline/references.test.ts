@@ -230,3 +230,19 @@ describe('a written key that is left out', () => {
     expect(await outcome({ last })).toMatchObject({ codes: [], value: { title: 'Moss' } })
   })
 })
+
+describe('a table into one whose columns are all optional', () => {
+  const table = (row) => typeOf(z.array(row), 'text/csv')
+  const [a, b] = [z.string(), z.string().optional()]
+
+  test.each([
+    ['may be left with none', z.object({ a, b }), z.object({ b }), { a: 'x' }, 'checked', 'value/invalid'],
+    ['has one of them', z.object({ a, b: a }), z.object({ b }), { a: 'x', b: 'y' }, 'proved', [{ b: 'y' }]],
+    ['has no others', z.object({ b }), z.object({ a: b, b }), { b: 'y' }, 'proved', [{ b: 'y' }]],
+    ['keeps the others', z.object({ a, b }), z.looseObject({ b }), { a: 'x' }, 'proved', [{ a: 'x' }]],
+    ['gets a default', z.object({ a, b }), z.object({ b: a.default('y') }), { a: 'x' }, 'proved', [{ b: 'y' }]],
+  ])('where it %s', async (_, given, taken, row, status, value) => {
+    const steps = { first: giving(table(given), [row]), last: taking(table(taken), 'first.out') }
+    expect(await outcome(steps)).toMatchObject({ status, value })
+  })
+})

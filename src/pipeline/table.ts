@@ -1,0 +1,20 @@
+import { schemaFromJson, type TypeSchema } from '../authoring/index.js'
+import { isJsonObject, type Json, once, valueAt } from '../base/index.js'
+import { isSubschema } from '../compat/index.js'
+
+/** What CSV can hold. */
+export const tableSchema = once((): TypeSchema => {
+  const row = { type: 'object', additionalProperties: { type: ['string', 'number', 'boolean', 'null'] } }
+  return schemaFromJson({ type: 'array', items: row }, { name: 'a table' })
+})
+
+/** Whether a table is sure to have a column left once `consumer` has dropped those that it does not declare. */
+export function keepsAColumn(producer: TypeSchema, consumer: TypeSchema): boolean {
+  const row = consumer.items()?.emits
+  const keepsEveryColumn = isJsonObject(row) && row.type === 'object' && row.additionalProperties !== false
+  if (keepsEveryColumn || everyRowFits(consumer, { minProperties: 1 })) return true
+  const columns = Object.keys(valueAt(row, ['properties']) ?? {})
+  return everyRowFits(producer, { anyOf: [{ maxProperties: 0 }, ...columns.map((name) => ({ required: [name] }))] })
+}
+
+const everyRowFits = ({ emits }: TypeSchema, items: Json): boolean => isSubschema(emits, { items }).verdict === 'yes'
