@@ -1,7 +1,7 @@
 import { basename } from 'node:path'
 import { SlotwiseError, warningDiagnostic } from '../../base/index.js'
 import type { Spec } from '../specs/index.js'
-import { VARIABLE } from '../traffic/router.js'
+import { VARIABLE } from '../specs/servers.js'
 import { mockAsyncApi } from './asyncapi.js'
 import { mockJsonSchema } from './documents.js'
 import { mockGraphQl } from './graphql.js'

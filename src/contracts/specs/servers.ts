@@ -1,7 +1,8 @@
 // The addresses that a server's template stands for, in OpenAPI and in AsyncAPI.
 import type { SpecNode } from './spec-node.js'
 
-const VARIABLE = /\{([^{}]+)\}/g
+/** In the template of a server's address or of a path. */
+export const VARIABLE: RegExp = /\{([^{}]+)\}/g
 /** Of one server. A few variables with many values each would multiply without end. */
 const MAX_ADDRESSES = 200
 

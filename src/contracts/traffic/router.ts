@@ -1,5 +1,6 @@
 import { appendTo, inCodeOrder, percentDecoded } from '../../base/index.js'
 import type { Operation } from '../specs/index.js'
+import { VARIABLE } from '../specs/servers.js'
 
 export interface Routed {
   method: string
@@ -22,8 +23,6 @@ interface Entry<Route> {
   /** Sorts the more literal of two templates first. */
   rank: string
 }
-
-export const VARIABLE: RegExp = /\{([^{}]+)\}/g
 
 /** Some specs tell operations on one path apart by a fragment or a query. */
 export const barePath = (template: string): string => template.replace(/[?#].*/s, '').replace(/^(?!\/)/, '/')

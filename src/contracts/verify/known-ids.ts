@@ -1,8 +1,9 @@
 import { getOwn, isJsonObject, type Json } from '../../base/index.js'
 import type { Operation, Parameter } from '../specs/index.js'
+import { VARIABLE } from '../specs/servers.js'
 import type { HttpReply } from '../traffic/message.js'
 import { jsonOrText } from '../traffic/parameters.js'
-import { barePath, VARIABLE } from '../traffic/router.js'
+import { barePath } from '../traffic/router.js'
 import { fromText, isValid, toText } from '../traffic/values.js'
 import { isSafe } from './provider.js'
 

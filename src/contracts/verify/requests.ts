@@ -1,10 +1,11 @@
 // Makes valid requests for an operation.
 import { getOwn, type Json, SlotwiseError } from '../../base/index.js'
 import { isJsonMediaType, type Operation, type Parameter, type RequestBody } from '../specs/index.js'
+import { VARIABLE } from '../specs/servers.js'
 import { type WrittenBody, writeBody } from '../traffic/bodies.js'
 import { type HttpRequest, isHeaderText, NO_BODY, percentEncoded } from '../traffic/message.js'
 import { isIgnored, jsonOrText, type Pair, readParameter, writeParameter } from '../traffic/parameters.js'
-import { barePath, VARIABLE } from '../traffic/router.js'
+import { barePath } from '../traffic/router.js'
 import { faultsOf, firstOf, isValid, statedValues, valuesFor } from '../traffic/values.js'
 import type { KnownIds } from './known-ids.js'
 

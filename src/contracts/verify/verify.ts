@@ -1,7 +1,7 @@
 import { infoDiagnostic, SlotwiseError, suggestFrom, warningDiagnostic } from '../../base/index.js'
 import type { Pact } from '../pact/index.js'
 import { KIND_NAMES, type Operation } from '../specs/index.js'
-import { VARIABLE } from '../traffic/router.js'
+import { VARIABLE } from '../specs/servers.js'
 import { verifyInteraction } from './interactions.js'
 import { KnownIds } from './known-ids.js'
 import { inOrderOfTrying, verifyOperation } from './operations.js'
