@@ -1,5 +1,5 @@
 import { fitSchemas, isShapedByCode, type Pruned, schemaFromJson, type TypeSchema } from '../authoring/index.js'
-import type { Json } from '../base/index.js'
+import { type Json, once } from '../base/index.js'
 import type { ConversionRoute, FormatConverter } from '../formats/index.js'
 import { extensionOf, MIME } from '../schema/index.js'
 import { Contract } from './contract.js'
@@ -227,9 +227,4 @@ const holdsGeneral = ({ general, items }: Contract): boolean => general || (item
 const isData = (list: Contract): boolean =>
   list.items?.every((item) => (item.items ? isData(item) : item.kind !== 'binary')) ?? false
 
-let text: TypeSchema | undefined
-
-function textSchema(): TypeSchema {
-  text ??= schemaFromJson({ type: 'string' }, { name: 'text' })
-  return text
-}
+const textSchema = once(() => schemaFromJson({ type: 'string' }, { name: 'text' }))
