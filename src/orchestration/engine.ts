@@ -19,7 +19,7 @@ import { ValueTable } from './values/value-table.js'
 /** Starts and resumes runs, on whatever store it is given. */
 export class Engine {
   readonly planner: Planner
-  readonly #shared: Pick<Environment, 'cache' | 'resourceOf'> & { catalog: Catalog }
+  readonly #shared: Pick<Environment, 'cache' | 'resourceOf'>
   readonly #live = new Map<string, { session: Session; result: Promise<RunResult> }>()
 
   constructor(
@@ -28,7 +28,7 @@ export class Engine {
     readonly resourceOf: Environment['resourceOf'],
   ) {
     this.planner = new Planner(catalog)
-    this.#shared = { catalog, cache: store.cache, resourceOf }
+    this.#shared = { cache: store.cache, resourceOf }
   }
 
   /** Throws, and leaves no run behind, where the pipeline does not pass its check or an input or option is not valid. */
@@ -39,7 +39,7 @@ export class Engine {
   /** For an agent, and not a pipeline. Throws where it does not pass its check. */
   singleCall(id: string, { params, notices = [] }: Pick<RunOptions, 'params' | 'notices'>): SingleCall {
     const plan = this.runnablePlan(id, params)
-    return new SingleCall(plan, this.#shared, [...ignoredParamsOf(plan), ...notices])
+    return new SingleCall(plan, this.catalog, this.#shared, [...ignoredParamsOf(plan), ...notices])
   }
 
   /** Checks a run and records its inputs, in `store`. Nothing is run yet. */

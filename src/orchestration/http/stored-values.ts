@@ -8,7 +8,7 @@ import { foldJournal } from '../run/recorded.js'
 import { INLINE_JSON_BYTES, type RunResult, valuesBehind } from '../run/result.js'
 import { totalOf } from '../run/usage.js'
 import type { RunSummary } from '../storage/store.js'
-import { type Awaitable, after, mapInTurn } from '../values/awaitable.js'
+import { type Awaitable, after } from '../values/awaitable.js'
 import type { ValueRecord } from '../values/record.js'
 import { ValueTable } from '../values/value-table.js'
 import { type RunView, valuePath } from './api.js'
@@ -26,7 +26,7 @@ export function valuesOf(result: RunResult): ValueTable {
 
 /** A value as JSON, whatever its size: bytes as base64, and a list as an array. */
 export function plainValueOf(values: ValueTable, record: ValueRecord): Awaitable<Json> {
-  if (record.items) return mapInTurn(record.items, (id) => plainValueOf(values, values.get(id)))
+  if (record.items) return Promise.all(record.items.map(async (id) => plainValueOf(values, values.get(id))))
   return after(values.read(record), (content) => (content instanceof Uint8Array ? toBase64(content) : content))
 }
 

@@ -1,11 +1,11 @@
 import { type Diagnostic, messageOf, SlotwiseError } from '../../base/index.js'
-import type { Plan } from '../../pipeline/index.js'
+import type { Catalog, Plan } from '../../pipeline/index.js'
 import type { Usage } from '../../runtime/index.js'
 import { Cancellation, type Environment, type Performed } from '../effects/environment.js'
 import { perform } from '../effects/perform.js'
 import type { Failure, Pointers, ValueIds } from '../scheduler/index.js'
 import { MemoryContent } from '../storage/memory-store.js'
-import { type Awaitable, after, attempt, isPending } from '../values/awaitable.js'
+import { type Awaitable, after, isPending } from '../values/awaitable.js'
 import { Intake } from '../values/intake.js'
 import { ValueTable } from '../values/value-table.js'
 import { Ledger } from './ledger.js'
@@ -39,7 +39,8 @@ export class SingleCall {
   /** `plan` is that of an agent on its own. `notices` is added to. */
   constructor(
     plan: Plan,
-    { catalog, cache, resourceOf }: Pick<Environment, 'cache' | 'resourceOf'> & Pick<ValueTable, 'catalog'>,
+    catalog: Catalog,
+    { cache, resourceOf }: Pick<Environment, 'cache' | 'resourceOf'>,
     private readonly notices: Diagnostic[],
   ) {
     const values = new ValueTable(catalog, new MemoryContent())
@@ -57,15 +58,12 @@ export class SingleCall {
   }
 
   /** Rejects where an input is not valid. */
-  run(given: Readonly<Record<string, unknown>>): Promise<CallOutcome> {
+  async run(given: Readonly<Record<string, unknown>>): Promise<CallOutcome> {
     const { plan, values, secrets } = this.#environment
     const intake = new Intake(values, (notice) => this.notices.push(notice), secrets)
-    return new Promise((resolve, reject) => {
-      const call = (inputs: ValueIds): Awaitable<CallOutcome> => {
-        values.add(intake.records)
-        return isTracing() ? this.#callInSpan(inputs) : this.#call(inputs)
-      }
-      attempt(() => after(intake.take(plan, given), call), resolve, reject)
+    return after(intake.take(plan, given), (inputs) => {
+      values.add(intake.records)
+      return isTracing() ? this.#callInSpan(inputs) : this.#call(inputs)
     })
   }
 

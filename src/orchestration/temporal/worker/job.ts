@@ -4,7 +4,6 @@ import { perform } from '../../effects/perform.js'
 import type { AgentEvent } from '../../run/events.js'
 import { Ledger, type Spending } from '../../run/ledger.js'
 import type { Reply } from '../../scheduler/index.js'
-import { attempt } from '../../values/awaitable.js'
 import type { RunView } from '../run-view.js'
 import { settledIn } from '../store/parts.js'
 import type { Findings, Job, JobResult } from '../workflow/protocol.js'
@@ -86,7 +85,7 @@ export class JobRun {
       }
       signal.addEventListener('abort', stop)
       if (timeoutMs !== undefined) timer = setTimeout(expire, Math.min(timeoutMs, MAX_TIMER_MS))
-      attempt(() => perform(environment, work, cancellation), resolve, reject)
+      Promise.resolve(perform(environment, work, cancellation)).then(resolve, reject)
     }).finally(() => {
       clearTimeout(timer)
       signal.removeEventListener('abort', stop)
