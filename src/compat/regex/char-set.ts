@@ -1,3 +1,5 @@
+import { once } from '../../base/index.js'
+
 /** Code points, as the sorted places where membership flips: `[97, 123]` is a to z. */
 export type CharSet = readonly number[]
 
@@ -63,16 +65,14 @@ export function scanChars(source: string, flags: string): CharSet {
 
 /** Blocks end where the two halves of the surrogates meet, so that no two of them pair up. */
 const BLOCK = SURROGATES[1] - SURROGATES[0]
-let blocks: string[] | undefined
 
-function everyCharInBlocks(): string[] {
-  blocks ??= Array.from({ length: END / BLOCK }, (_, block) => {
+const everyCharInBlocks = once((): string[] =>
+  Array.from({ length: END / BLOCK }, (_, block) => {
     const chars: number[] = []
     for (let char = block * BLOCK; chars.length < BLOCK; char++) chars.push(char)
     return String.fromCodePoint(...chars)
-  })
-  return blocks
-}
+  }),
+)
 
 const READABLE = [
   ...'xyzabcdefghijklmnopqrstuvw1234567890XYZABCDEFGHIJKLMNOPQRSTUVW-_.:/@+ !"#$%&\'()*,;<=>?[\\]^`{|}~é中😀',

@@ -1,4 +1,4 @@
-import { appendTo } from '../../base/index.js'
+import { appendTo, once } from '../../base/index.js'
 import type { Manifest, Operation } from '../capability.js'
 import { type Term, termsOf } from '../words/terms.js'
 
@@ -117,18 +117,13 @@ function cuesOf(entries: readonly (readonly [string, string])[]): Cues {
   return cues
 }
 
-let cues: { domains: Cues; operations: Cues } | undefined
-
-function vocabulary(): { domains: Cues; operations: Cues } {
-  cues ??= {
-    domains: cuesOf([
-      ...Object.values(STANDARD_CAPABILITIES).map(({ domain, cues: list }) => [domain, list] as const),
-      ...Object.entries(OTHER_DOMAINS),
-    ]),
-    operations: cuesOf(Object.entries(OPERATIONS).map(([name, others]) => [name, `${name}, ${others}`])),
-  }
-  return cues
-}
+const vocabulary = once((): { domains: Cues; operations: Cues } => ({
+  domains: cuesOf([
+    ...Object.values(STANDARD_CAPABILITIES).map(({ domain, cues: list }) => [domain, list] as const),
+    ...Object.entries(OTHER_DOMAINS),
+  ]),
+  operations: cuesOf(Object.entries(OPERATIONS).map(([name, others]) => [name, `${name}, ${others}`])),
+}))
 
 function mentionsIn(terms: readonly Term[], known: Cues): Map<string, number> {
   const counts = new Map<string, number>()

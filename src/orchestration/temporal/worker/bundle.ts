@@ -1,16 +1,14 @@
 import { existsSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
-import { SlotwiseError } from '../../../base/index.js'
+import { once, SlotwiseError } from '../../../base/index.js'
 import { loadSdk } from '../sdk.js'
 
 /** Beside this module in the built package, and its source otherwise. */
 const ENTRY_POINTS = ['./temporal-workflow.js', '../workflow/index.ts']
 
-let bundle: Promise<{ code: string }> | undefined
-
 /** Made at run time, since a bundle holds part of the SDK and must be of the same version as the worker. */
-export function workflowBundle(): Promise<{ code: string }> {
-  bundle ??= loadSdk('worker').then(({ bundleWorkflowCode, DefaultLogger }) => {
+export const workflowBundle: () => Promise<{ code: string }> = once(() =>
+  loadSdk('worker').then(({ bundleWorkflowCode, DefaultLogger }) => {
     const workflowsPath = ENTRY_POINTS.map((path) => fileURLToPath(new URL(path, import.meta.url))).find(existsSync)
     // Preloaded, so that it is evaluated once and not for each run. Its modules must keep no state of a run.
     if (workflowsPath)
@@ -18,6 +16,5 @@ export function workflowBundle(): Promise<{ code: string }> {
     throw new SlotwiseError('temporal/no-workflow', "A worker cannot find Slotwise's workflow code.", {
       hint: 'Leave slotwise out of the bundle of an application that starts a worker.',
     })
-  })
-  return bundle
-}
+  }),
+)
