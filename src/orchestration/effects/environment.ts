@@ -1,4 +1,4 @@
-import type { Diagnostic } from '../../base/index.js'
+import { type Diagnostic, SlotwiseError } from '../../base/index.js'
 import type { AgentEntry, Plan, PlannedStep } from '../../pipeline/index.js'
 import type { ConfidenceRuleName } from '../../runtime/index.js'
 import type { Resource } from '../../schema/index.js'
@@ -58,6 +58,9 @@ export function findStep(root: Plan, path: string): { plan: Plan; step: PlannedS
   if (step?.nested) return findStep(step.nested, path.slice(slash + 1))
   throw new Error(`The plan of ${root.id} has no step ${path}.`)
 }
+
+/** What the agents at work are told when their run ends without them. */
+export const runStopped = (): SlotwiseError => new SlotwiseError('run/cancelled', 'The run was stopped.')
 
 /** An abort signal that is made only if somebody asks for it, since making one costs more than a trivial step. */
 export class Cancellation {

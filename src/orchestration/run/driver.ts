@@ -1,7 +1,7 @@
 import { AsyncResource } from 'node:async_hooks'
 import { type Diagnostic, MAX_TIMER_MS, SlotwiseError } from '../../base/index.js'
 import { type Decision, performDecision } from '../effects/decide.js'
-import { Cancellation, type Environment, type Performed } from '../effects/environment.js'
+import { Cancellation, type Environment, type Performed, runStopped } from '../effects/environment.js'
 import { perform, type Work } from '../effects/perform.js'
 import {
   type Command,
@@ -268,7 +268,7 @@ export class Driver {
     if (this.#pending.size === 0) return
     const pending = [...this.#pending.values()]
     this.#pending.clear()
-    const reason = new SlotwiseError('run/cancelled', 'The run was stopped.')
+    const reason = runStopped()
     for (const each of pending) each.isWanted = false
     for (const each of pending) each.abort(reason)
   }

@@ -1,7 +1,7 @@
-import { type Diagnostic, messageOf, SlotwiseError } from '../../base/index.js'
+import { type Diagnostic, messageOf } from '../../base/index.js'
 import type { Catalog, Plan } from '../../pipeline/index.js'
 import type { Usage } from '../../runtime/index.js'
-import { Cancellation, type Environment, type Performed } from '../effects/environment.js'
+import { Cancellation, type Environment, type Performed, runStopped } from '../effects/environment.js'
 import { perform } from '../effects/perform.js'
 import type { Failure, Pointers, ValueIds } from '../scheduler/index.js'
 import { MemoryContent } from '../storage/memory-store.js'
@@ -69,7 +69,7 @@ export class SingleCall {
 
   /** The agent is told to stop, and is not waited for. */
   readonly cancel = (): void => {
-    this.#cancellation.abort(new SlotwiseError('run/cancelled', 'The run was stopped.'))
+    this.#cancellation.abort(runStopped())
     this.#onCancel()
   }
 
