@@ -77,25 +77,37 @@ export class ModuleLoader {
       tsconfigPaths: tsconfig ?? false,
       interopDefault: false,
     })
-    if (loadedRoots.has(root)) {
+    const loads = processLoads()
+    if (loads.roots.has(root)) {
       for (const path of Object.keys(jiti.cache)) if (this.#isOwnCode(path)) delete jiti.cache[path]
-      renewNativeModules()
+      renewNativeModules(loads)
     }
-    loadedRoots.add(root)
+    loads.roots.add(root)
     return jiti
   }
 }
 
-const loadedRoots = new Set<string>()
-let generation: Int32Array | undefined
+interface Loads {
+  roots: Set<string>
+  generation?: Int32Array
+}
+
+const LOADS = Symbol.for('slotwise.loads')
+
+/** Shared by all copies of Slotwise in a process, as Node's modules and hooks are. */
+function processLoads(): Loads {
+  const holder: typeof globalThis & { [LOADS]?: Loads } = globalThis
+  holder[LOADS] ??= { roots: new Set() }
+  return holder[LOADS]
+}
 
 /**
  * Plain ES modules are loaded by Node itself, which never forgets one. So from the second load of a project on,
  * a hook gives each a new URL. Without it, old code would run under the cache key of the new.
  */
-function renewNativeModules(): void {
-  if (!generation) {
-    generation = new Int32Array(new SharedArrayBuffer(4))
+function renewNativeModules(loads: Loads): void {
+  if (!loads.generation) {
+    loads.generation = new Int32Array(new SharedArrayBuffer(4))
     const own = `${pathToFileURL(join(realpathSync(ownRoot() ?? '.'), 'dist'))}/`
     const hook = `let generation
       export const initialize = (data) => { generation = data }
@@ -105,9 +117,9 @@ function renewNativeModules(): void {
         const isOwnCode = /^file:[^?]*$/.test(found.url) && !found.url.includes('/node_modules/') && !found.url.startsWith(${JSON.stringify(own)})
         return isFromProject && isOwnCode ? { ...found, url: found.url + '?load=' + Atomics.load(generation, 0) } : found
       }`
-    register(`data:text/javascript,${encodeURIComponent(hook)}`, { data: generation })
+    register(`data:text/javascript,${encodeURIComponent(hook)}`, { data: loads.generation })
   }
-  Atomics.add(generation, 0, 1)
+  Atomics.add(loads.generation, 0, 1)
 }
 
 function firstLines(message: string): string {
