@@ -18,7 +18,7 @@ const compiledSides = new WeakMap<TypeSchema, Sides>()
 export function compiled(schema: TypeSchema, side: 'accepts' | 'emits'): CompiledSchema {
   const sides = compiledSides.get(schema) ?? {}
   compiledSides.set(schema, sides)
-  sides[side] ??= compileSchema(schema[side], { assertFormats: true, safeIntegers: true })
+  sides[side] ??= compileSchema(schema[side], { assertFormats: true, portable: true })
   return sides[side]
 }
 

@@ -144,3 +144,33 @@ it('proves no fit that a value breaks, over every kind of Zod schema', { timeout
   expect(faults).toEqual([])
   for (const count of Object.values(tally)) expect(count).toBeGreaterThan(types.length / 3)
 })
+
+describe('a schema as Pydantic writes it', () => {
+  const text = (format) => ({ type: 'string', format })
+
+  it.for([
+    ['int', { type: 'integer' }, z.int()],
+    ['PositiveInt', { type: 'integer', exclusiveMinimum: 0 }, z.int().positive()],
+    ['Optional[int]', { anyOf: [{ type: 'integer' }, { type: 'null' }] }, z.int().nullable()],
+    ['dict[str, int]', { type: 'object', additionalProperties: { type: 'integer' } }, z.record(z.string(), z.int())],
+    ['date', text('date'), z.iso.date()],
+    ['datetime', text('date-time'), z.iso.datetime({ offset: true })],
+    ['UUID', text('uuid'), z.guid()],
+    ['UUID4', text('uuid4'), z.uuidv4()],
+    ['UUID7', text('uuid7'), z.uuid()],
+  ])('fits its Zod twin, and the other way round: %s', ([name, python, zod]) => {
+    expect(judge(python, zod)).toMatchObject({ verdict: 'proved' })
+    if (name !== 'UUID7') expect(judge(zod, python)).toMatchObject({ verdict: 'proved' })
+  })
+
+  it('does not fit a Zod type that refuses values which Python gives', () => {
+    expect(judge(text('date-time'), z.iso.datetime()).verdict).toBe('broken')
+    expect(judge(text('uuid'), z.uuid()).verdict).toBe('broken')
+  })
+
+  it('refuses the values that the proof leaves out', () => {
+    for (const value of ['2016-12-31T23:59:60Z', '2024-01-31t12:00:00z'])
+      expect(read(text('date-time')).admit(value).ok).toBe(false)
+    expect(read(text('uuid4')).admit('00000000-0000-1000-8000-000000000000').ok).toBe(false)
+  })
+})

@@ -52,7 +52,7 @@ function proveClearOf(
   const allOf = [{ $ref: CONSUMER }, ...rules.map(({ path }) => nothingAt(fromPointer(path)))]
   const stricter = compileSchema(
     { allOf },
-    { assertFormats: true, safeIntegers: true, schemas: { [CONSUMER]: consumer.accepts } },
+    { assertFormats: true, portable: true, schemas: { [CONSUMER]: consumer.accepts } },
   )
   const handOff = checkHandOff(compiled(producer, 'emits'), stricter)
   return handOff.verdict === 'yes' ? handOff : undefined

@@ -32,7 +32,7 @@ export function schemaFromJson(document: Json, options: JsonSchemaOptions = {}):
   const source = references.located(() =>
     compileSchema(own.schema, {
       assertFormats: true,
-      safeIntegers: true,
+      portable: true,
       baseUri: references.baseUri,
       load: references.load,
     }),

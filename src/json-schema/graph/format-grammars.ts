@@ -8,8 +8,8 @@ const LEAP_YEAR = '(?:\\d\\d(?:0[48]|[2468][048]|[13579][26])|(?:[02468][048]|[1
 const MONTH_AND_DAY = '(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)'
 const HOUR_AND_MINUTE = '(?:[01]\\d|2[0-3]):[0-5]\\d'
 export const DATE = `(?:\\d{4}-${MONTH_AND_DAY}|${LEAP_YEAR}-02-29)`
-export const time = (second: string): string =>
-  `${HOUR_AND_MINUTE}:${second}(?:\\.\\d+)?(?:[Zz]|[+-]${HOUR_AND_MINUTE})`
+export const time = (second: string, utc = '[Zz]'): string =>
+  `${HOUR_AND_MINUTE}:${second}(?:\\.\\d+)?(?:${utc}|[+-]${HOUR_AND_MINUTE})`
 
 /** At least one of three units, in order. */
 const units = (a: string, b: string, c: string): string =>
@@ -30,6 +30,8 @@ export const IPV6 = `(?:${[
 ].join('|')})`
 
 export const UUID = `${HEX}{8}(?:-${HEX}{4}){3}-${HEX}{12}`
+export const uuidOfVersion = (version: number): string =>
+  `${HEX}{8}-${HEX}{4}-${version}${HEX}{3}-[89ABab]${HEX}{3}-${HEX}{12}`
 
 const extra = (international: boolean): string => (international ? NON_ASCII : '')
 

@@ -45,6 +45,16 @@ const timed = (prefix: string, example: string): Definition => ({
   example,
   beyond: { check: hasSoundSecond, safe: prefix + grammar.time('[0-5]\\d') },
 })
+/** No Date holds a leap second, and many readers refuse a small `t` or `z`. RFC 3339 lets a protocol rule those out. */
+const portableTime = (prefix: string, example: string): Definition => ({
+  grammar: prefix + grammar.time('[0-5]\\d', 'Z'),
+  example,
+})
+/** Pydantic names the version of a UUID in its format. */
+const versionedUuid = (version: number): [string, () => Definition] => [
+  `uuid${version}`,
+  () => ({ grammar: grammar.uuidOfVersion(version), example: `00000000-0000-${version}000-8000-000000000000` }),
+]
 
 const host = (international: boolean): Definition => ({
   grammar: grammar.hostname(international),
@@ -82,17 +92,23 @@ const DEFINITIONS = new Map<string, () => Definition>([
   ['regex', () => ({ grammar: '[^]*', example: '^x+$', beyond: { check: isRegex, safe: '[\\w ,:@-]*' } })],
 ])
 
-const formats = new Map<string, Format>()
+const PORTABLE_DEFINITIONS = new Map<string, () => Definition>([
+  ['time', () => portableTime('', '12:00:00Z')],
+  ['date-time', () => portableTime(`${grammar.DATE}T`, '2024-01-31T12:00:00Z')],
+  ...[1, 3, 4, 5, 6, 7, 8].map(versionedUuid),
+])
 
-/** Undefined for a name that the standard does not define. */
-export function formatNamed(name: string): Format | undefined {
-  const known = formats.get(name)
-  const definition = known ? undefined : DEFINITIONS.get(name)?.()
-  if (definition === undefined) return known
-  const { example, beyond } = definition
-  const atMost = patternOf(`^(?:${definition.grammar})$`)
+const formats = new Map<() => Definition, Format>()
+
+/** Undefined for an unknown name. With `isPortable`, the format as values between agents must keep to it. */
+export function formatNamed(name: string, isPortable = false): Format | undefined {
+  const define = (isPortable ? PORTABLE_DEFINITIONS.get(name) : undefined) ?? DEFINITIONS.get(name)
+  const known = define && formats.get(define)
+  if (known || !define) return known
+  const { grammar: source, example, beyond } = define()
+  const atMost = patternOf(`^(?:${source})$`)
   const atLeast = beyond ? patternOf(`^(?:${beyond.safe})$`) : atMost
   const test = (text: string) => atMost.regex.test(text) && (beyond?.check(text) ?? true)
-  formats.set(name, { name, atMost, atLeast, example, test })
-  return formats.get(name)
+  formats.set(define, { name, atMost, atLeast, example, test })
+  return formats.get(define)
 }

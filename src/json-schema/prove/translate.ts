@@ -86,7 +86,7 @@ export class Translator {
 
   #string({ minLength, maxLength, pattern, format }: StringRules): Formula[] {
     return [
-      format ? this.atoms.of(`f${format.name}`, { is: 'format', format }) : ALWAYS,
+      format ? this.atoms.of(`f${format.atMost.source}`, { is: 'format', format }) : ALWAYS,
       pattern ? this.atoms.of(`/${pattern.source}`, { is: 'pattern', pattern }) : ALWAYS,
       this.atoms.sizeBetween(minLength, maxLength),
     ]

@@ -4,7 +4,7 @@ import { type Dialect, dialectNamed, isLegacy } from './dialect.js'
 import { Keywords } from './keywords.js'
 import { below, invalidSchema, type Place, schemaError } from './place.js'
 import { type Located, RECURSIVE_ANCHOR, type Resource, Resources, type SchemaOptions } from './resources.js'
-import { keepIntegersSafe, readRules } from './rules.js'
+import { readRules } from './rules.js'
 import { fragmentOf, resolveUri } from './uri.js'
 
 const MAX_NODES = 500_000
@@ -126,8 +126,7 @@ class Reader {
       if (reference !== undefined) targets.push(this.#nodeOf(this.#follow(keyword, reference, task), scope))
     }
     if (targets.length > 0 && isLegacy(dialect)) node.logic = { allOf: targets }
-    else readRules(node, keywords, targets, this.options.assertFormats ?? false)
-    if (this.options.safeIntegers) keepIntegersSafe(node)
+    else readRules(node, keywords, targets, this.options)
   }
 
   #follow(keyword: string, reference: string, { resource, place, scope }: Task): Located {

@@ -14,8 +14,8 @@ export interface SchemaOptions {
   draft?: DraftName | undefined
   /** Makes the standard values of `format` rules, where they are otherwise annotations. */
   assertFormats?: boolean | undefined
-  /** Makes `integer` end at ±(2^53 − 1), past which a number no longer keeps its digits. */
-  safeIntegers?: boolean | undefined
+  /** Rules out what cannot travel between programs: an `integer` past ±(2^53 − 1), and a time that no Date holds. */
+  portable?: boolean | undefined
   /** What the schema's relative references are resolved against. */
   baseUri?: string | undefined
   /** Other schemas that references may point to, by URI. */

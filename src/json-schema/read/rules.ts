@@ -16,6 +16,7 @@ import {
 import { ValueSet } from '../graph/value-set.js'
 import { type Keywords, readNames, readPattern } from './keywords.js'
 import { below } from './place.js'
+import type { SchemaOptions } from './resources.js'
 
 type Group = 'values' | 'number' | 'string' | 'array' | 'object' | 'logic'
 
@@ -31,21 +32,22 @@ const GROUPS: readonly (readonly [Group, string])[] = [
 const GROUP_OF = new Map(GROUPS.flatMap(([group, names]) => names.split(' ').map((name) => [name, group] as const)))
 
 /** `targets` are the nodes that the schema's references point to. */
-export function readRules(node: SchemaNode, keywords: Keywords, targets: SchemaNode[], assertFormats: boolean): void {
+export function readRules(node: SchemaNode, keywords: Keywords, targets: SchemaNode[], options: SchemaOptions): void {
   node.kinds = readKinds(keywords)
   for (const keyword in keywords.source) {
     if (keywords.raw(keyword) === undefined) continue
     const group = GROUP_OF.get(keyword)
     if (group === 'values') node.values ??= readValues(keywords)
     if (group === 'number') node.number ??= readNumber(keywords)
-    if (group === 'string') node.string ??= readString(keywords, assertFormats)
+    if (group === 'string') node.string ??= readString(keywords, options)
     if (group === 'array') node.array ??= readArray(keywords)
     if (group === 'object' || keyword === 'dependencies') node.object ??= readObject(keywords)
     if (group === 'logic' || keyword === 'dependencies') node.logic ??= readLogic(keywords, targets)
   }
+  if (options.portable) keepIntegersSafe(node)
 }
 
-export function keepIntegersSafe(node: SchemaNode): void {
+function keepIntegersSafe(node: SchemaNode): void {
   if ((node.kinds & NUMBER) !== INTEGER) return
   const { minimum = -Infinity, maximum = Infinity } = node.number ?? {}
   node.writtenNumber = node.number ?? {}
@@ -98,11 +100,11 @@ function readBound(keywords: Keywords, inclusive: string, exclusive: string): (n
   return flag ? [undefined, bound] : [bound, undefined]
 }
 
-function readString(keywords: Keywords, assertFormats: boolean): StringRules | undefined {
+function readString(keywords: Keywords, { assertFormats, portable }: SchemaOptions): StringRules | undefined {
   const source = keywords.text('pattern')
   const pattern = source === undefined ? undefined : readPattern(source, below(keywords.place, 'pattern'))
   const name = assertFormats || keywords.dialect.assertsFormats ? keywords.text('format') : undefined
-  const format = name === undefined ? undefined : formatNamed(name)
+  const format = name === undefined ? undefined : formatNamed(name, portable)
   const minLength = keywords.count('minLength') ?? 0
   const maxLength = keywords.count('maxLength') ?? Infinity
   return pattern || format || minLength > 0 || maxLength < Infinity
