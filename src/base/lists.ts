@@ -40,3 +40,15 @@ export async function mapBounded<Item, Result>(
   await Promise.all(Array.from({ length: Math.min(AT_ONCE, items.length) }, worker))
   return results
 }
+
+/** Binary search, for a test that holds from some item on. */
+export function firstIndex<Item>(items: readonly Item[], holds: (item: Item) => boolean): number {
+  let [low, high] = [0, items.length]
+  while (low < high) {
+    const middle = (low + high) >>> 1
+    const item = items[middle]
+    if (item !== undefined && holds(item)) high = middle
+    else low = middle + 1
+  }
+  return low
+}

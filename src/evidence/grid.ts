@@ -1,5 +1,5 @@
 // A page as the eye takes it: rows of cells, whatever its reading order is.
-import { firstIndex } from '../convert/index.js'
+import { firstIndex } from '../base/index.js'
 import type { Box } from '../define/index.js'
 import { boxAround, oncePer, type Source, type SourcePage, type Span } from './source.js'
 

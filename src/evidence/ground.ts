@@ -1,6 +1,5 @@
 // Finds each field of a record in its source, and says how sure that makes it.
-import { isJsonObject, type Json, toPointer } from '../base/index.js'
-import { firstIndex } from '../convert/index.js'
+import { firstIndex, isJsonObject, type Json, toPointer } from '../base/index.js'
 import type { Evidence, FieldEvidence } from '../define/index.js'
 import { Field } from './field.js'
 import { cellAt } from './grid.js'

@@ -1,4 +1,5 @@
-import { firstIndex, type LayoutSource, type RenderedLayout, renderLayout } from '../convert/index.js'
+import { firstIndex } from '../base/index.js'
+import { type LayoutSource, type RenderedLayout, renderLayout } from '../convert/index.js'
 import type { Box, DocumentLayout, EvidenceSource, LayoutPage } from '../define/index.js'
 
 /** A half-open range of a source's text. */

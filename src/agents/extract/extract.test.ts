@@ -4,6 +4,7 @@ import { MIME } from '../../define/index.js'
 import { pageOf } from '../../evidence/source.fixture.js'
 import { defineType, file, run, Text, z } from '../../index.js'
 import { mockModel } from '../../testing/index.js'
+import { provider } from '../llm/provider.fixture.js'
 import { defineExtractor, defineLlmAgent } from '../public.js'
 
 const Deal = defineType({
@@ -136,4 +137,23 @@ test('a plain LLM agent that asks for evidence is scored', async () => {
   const { quality, evidence } = (await run(agent, { text: 'Fee: 900' })).outputs.deal
   expect(quality).toEqual({ confidence: 0.99 })
   expect(evidence['/fee'].sources).toEqual([{ file: 'text', quote: '900', range: [5, 8] }])
+})
+
+test.for(['openai', 'compatible'])('a value that the model hesitated over is less sure (%s)', async (kind) => {
+  const server = await provider(({ logprobs }) => ({
+    text: '{"data":{"fee":  900,   "kind":"rent","parties":[]},"quotes":[]}',
+    logprobOf: logprobs && ((token) => (token.includes('900') ? Math.log(0.25) : 0)),
+  }))
+  const { outputs } = await run(readerOf(undefined, server[kind]), { document: 'Fee: 900\nKind: rent' })
+  expect(outputs.deal.evidence).toMatchObject({ '/fee': { confidence: 0.495 }, '/kind': { confidence: 0.99 } })
+})
+
+test('a server that refuses to give log-probabilities is asked without them from then on', async () => {
+  const server = await provider(({ logprobs }) =>
+    logprobs ? { status: 400, message: '`logprobs` is not supported with this model' } : answer({ fee: 900 }),
+  )
+  const reader = readerOf(undefined, server.compatible)
+  for (const document of ['Fee: 900', 'Fee: 900.00'])
+    expect((await run(reader, { document })).outputs.deal.quality.confidence).toBe(0.99)
+  expect(server.requests.map(({ logprobs }) => logprobs)).toEqual([true, undefined, undefined])
 })

@@ -1,5 +1,6 @@
 // Asks a model about each part of a document, checks its quotes, and joins the answers.
-import { type Json, type JsonObject, messageOf, SlotwiseError, toBase64 } from '../../base/index.js'
+
+import { type JsonObject, messageOf, SlotwiseError, toBase64 } from '../../base/index.js'
 import { numbered, pagePicture, renderLayout, splitLayout } from '../../convert/index.js'
 import { type AgentContext, type DocumentLayout, MIME, type TypeSchema } from '../../define/index.js'
 import { confidenceOf, ground, rounded, Source } from '../../evidence/index.js'
@@ -13,6 +14,7 @@ import { estimateTokens } from '../llm/tokens.js'
 import { Toolbox } from '../llm/toolbox.js'
 import type { Extraction } from './adapter.js'
 import type { ReadDocument } from './documents.js'
+import { withDoubts } from './doubts.js'
 import { type Example, layoutOfExample } from './examples.js'
 import { type Answer, merge } from './merge.js'
 import { fieldsOf, INSTRUCTION, PART_INSTRUCTION, quoted, verify } from './question.js'
@@ -54,7 +56,7 @@ class Reading {
 
   constructor(private readonly request: Request) {
     const { settings, context, host, document } = request
-    this.#settings = { ...settings, tools: [], maxToolRounds: 1 }
+    this.#settings = { ...settings, tools: [], maxToolRounds: 1, evidence: true }
     this.#session = new ModelSession(this.#settings, context, host)
     const { text } = renderLayout(document.layout, 'markdown')
     this.#size = Math.max(
@@ -154,7 +156,7 @@ class Reading {
     const text = quoted(renderLayout(layout, 'markdown').text)
     // Each sample is a request of its own, also to a server that caches or is seeded.
     const round = sample > 0 ? `This is reading ${sample + 1}. Read the document afresh.` : undefined
-    let answer: JsonObject = {}
+    let answer: Answer = { value: null, pointer: '', evidence: {} }
     await converse({
       session,
       context,
@@ -175,20 +177,17 @@ class Reading {
           content: [...(await this.#picturesOf(layout)), { type: 'text', text: paragraphs([text, round]) }],
         },
       ],
-      async accept(values) {
+      async accept(values, _details, reply) {
         // Rules that JSON Schema cannot carry are sent back for repair too.
         const admission = isPart ? undefined : schema.admit(values.data)
         const [fault] = admission?.ok === false ? admission.violations : []
         if (fault) throw new SlotwiseError('value/invalid', `/data${fault.path} ${fault.message}`)
-        answer = values
+        const value = values.data ?? null
+        const found = verify(new Source(layout, document.file), value, values.quotes, schema.accepts)
+        answer = { value, pointer: '', evidence: withDoubts(found, value, reply, '/data') }
       },
     })
-    const value: Json = answer.data ?? null
-    return {
-      value,
-      pointer: '',
-      evidence: verify(new Source(layout, document.file), value, answer.quotes, schema.accepts),
-    }
+    return answer
   }
 
   async #picturesOf({ pages }: DocumentLayout): Promise<JsonObject[]> {

@@ -23,6 +23,7 @@ import { chooseModel, type ModelChoice, needsBaseUrl } from './providers/choose.
 import { ModelSession } from './session.js'
 import type { LlmSettings, SdkModel } from './settings.js'
 import { Toolbox } from './toolbox.js'
+import type { Reply } from './turn.js'
 
 /** What an LLM agent says to its model, for tools that show or export it. */
 export interface PromptOutline {
@@ -107,11 +108,11 @@ export class LlmAdapter implements Adapter {
     const scoreOf = settings.evidence
       ? await (await import('../extract/ground-outputs.js')).grounderOf(config, host, context)
       : undefined
-    const accept = async (values: JsonObject, facts: JsonObject): Promise<void> => {
+    const accept = async (values: JsonObject, facts: JsonObject, reply: Reply): Promise<void> => {
       const details = { ...facts, promptChecksum }
       if (criteria) return writeVerdict(values, criteria, config, context, details)
       for (const [slot, value] of Object.entries(values))
-        await context.writeOutput(slot, value, { ...scoreOf?.(slot, value), provenance: { details } })
+        await context.writeOutput(slot, value, { ...scoreOf?.(slot, value, reply), provenance: { details } })
     }
     this.#toolbox ??= new Toolbox(settings.tools, this.toolHost)
     await converse({

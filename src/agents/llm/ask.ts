@@ -17,6 +17,9 @@ const LONGEST_WAIT_MS = 60_000
 /** A request that is refused this often while others get through is itself at fault. */
 const MOST_REFUSALS = 30
 
+/** Models whose server has refused to give log-probabilities. An answer does without them. */
+const withoutLogprobs = new Set<string>()
+
 /** Waits for its turn at the account, and sends the request again where the provider is busy or the answer breaks off. */
 export async function ask(
   { model, account }: Connection,
@@ -33,11 +36,13 @@ export async function ask(
     limiter.restrict(limits)
     const permit = await limiter.acquire(tokens, signal, retry + refusals > 0)
     let used: number | undefined = 0
+    const server = `${account} ${question.model}`
+    const logprobs = withoutLogprobs.has(server) ? undefined : question.logprobs
     let waitForRetry: () => Promise<void>
     try {
       // Others may have spent the budget during the wait.
       context.spend()
-      const reply = await send(model, question, context, {
+      const reply = await send(model, { ...question, logprobs }, context, {
         ...listener,
         onAccepted: permit.accepted,
         onUsage(usage, isEstimate) {
@@ -51,6 +56,10 @@ export async function ask(
       signal.throwIfAborted()
       if (thrown instanceof SlotwiseError) throw thrown
       const { code, message, retryable, retryAfterMs, hint, headers = {} } = diagnose(thrown, question.model)
+      if (logprobs && !retryable && /logprob/i.test(message)) {
+        withoutLogprobs.add(server)
+        continue
+      }
       const error = failure(code, message, { retryable, retryAfterMs, hint, cause: thrown })
       if (!retryable || (retryAfterMs ?? 0) > LONGEST_WAIT_MS) throw error
       const isLimit = code === 'llm/rate-limited'

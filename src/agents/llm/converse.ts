@@ -23,7 +23,7 @@ interface Setup {
   format: AnswerFormat
   toolbox: Toolbox
   /** Writes the values of a valid answer. A `value/invalid` from it is repaired like any other fault. */
-  accept(values: JsonObject, details: JsonObject): Promise<void>
+  accept(values: JsonObject, details: JsonObject, reply: Reply): Promise<void>
 }
 
 const AttemptSchema = z.object({ answer: z.string(), faults: z.array(z.string()) })
@@ -110,7 +110,7 @@ export async function converse({
       ...(attempts.length > 1 && { attempts }),
       ...(toolCalls.length > 0 && { toolCalls }),
     }
-    attempt.faults = 'faults' in reading ? reading.faults : await faultsOf(accept(reading.values, details))
+    attempt.faults = 'faults' in reading ? reading.faults : await faultsOf(accept(reading.values, details, reply))
     if (attempt.faults.length === 0) {
       const confidence = Math.min(...toolScores.values())
       if (confidence < 1 && !settings.criteria && !settings.evidence) context.quality({ confidence, unscored: true })

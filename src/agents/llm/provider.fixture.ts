@@ -69,11 +69,12 @@ function faultsOf({ response_format, output_config, tools = [], messages, max_to
   ].filter(Boolean)
 }
 
-function openaiEvents({ refusal, calls, cutOff, finish, promptTokens = 100 }, pieces, model) {
+function openaiEvents({ refusal, calls, cutOff, finish, logprobOf, promptTokens = 100 }, pieces, model) {
+  const logprobsOf = (token) => ({ content: [{ token, logprob: logprobOf(token), top_logprobs: [] }] })
   const chunk = (delta, finish_reason = null) => ({
     id: 'c',
     model: `${model}-0414`,
-    choices: [{ index: 0, delta, finish_reason }],
+    choices: [{ index: 0, delta, finish_reason, logprobs: delta.content && logprobOf && logprobsOf(delta.content) }],
   })
   const call = ([name, input], index) => ({
     index,

@@ -1,4 +1,5 @@
 // One request through the AI SDK.
+
 import {
   jsonSchema,
   type LanguageModel,
@@ -14,6 +15,8 @@ import { z } from 'zod'
 import { type Json, refuseInexactNumbers, toJson, valueAt } from '../../base/index.js'
 import type { AgentContext } from '../../define/index.js'
 import type { ResponseHeaders } from './limits/quotas.js'
+import type { Doubt } from './logprobs.js'
+import { doubtsIn, tokensIn, withLogprobs } from './logprobs.js'
 import { estimateTokens, textOf } from './tokens.js'
 import { type Question, type Reply, ReplySchema, type TokenCounts } from './turn.js'
 
@@ -44,16 +47,19 @@ export async function send(
   const writtenCalls = new Map<string, string>()
   let [text, reasoning, readUpTo] = ['', '', 0]
   let usage: TokenCounts = {}
+  const doubts: Doubt[] = []
+  let lastEvent: unknown
   let reply: Reply | undefined
   try {
     for await (const part of stream.fullStream) {
       if (part.type === 'error') throw part.error
-      if (part.type === 'raw') usage = openingCountsIn(part.rawValue) ?? usage
+      if (part.type === 'raw') [lastEvent, usage] = [part.rawValue, openingCountsIn(part.rawValue) ?? usage]
       if (part.type === 'finish-step' && part.usage.inputTokens !== undefined) usage = countsOf(part.usage, usage)
       if (part.type === 'reasoning-delta') reasoning += part.text
       if (part.type === 'tool-input-delta') writtenCalls.set(part.id, (writtenCalls.get(part.id) ?? '') + part.delta)
       if (part.type !== 'text-delta' || !part.text) continue
       context.emit('llm.text', part.text)
+      if (question.logprobs) doubts.push(...doubtsIn(part.text, text.length, tokensIn(lastEvent)))
       text += part.text
       if (!onPartial || text.length < readUpTo * (1 + GROWTH_BETWEEN_READINGS)) continue
       readUpTo = text.length
@@ -74,6 +80,7 @@ export async function send(
       finish,
       toolCalls: step.toolCalls.map(({ toolCallId, toolName, input }) => ({ id: toolCallId, name: toolName, input })),
       messages: step.response.messages.flatMap(echoOf),
+      doubts: doubts.length > 0 ? doubts : undefined,
       model: step.response.modelId,
       usage,
     }
@@ -90,7 +97,8 @@ export async function send(
 }
 
 function open(model: LanguageModel, question: Question, abortSignal: AbortSignal, onAccepted: Listener['onAccepted']) {
-  const { system, schema, strict, temperature, topP, seed, maxTokens, providerOptions: own = {} } = question
+  const { system, schema, strict, temperature, topP, seed, maxTokens, logprobs, providerOptions = {} } = question
+  const own = logprobs ? withLogprobs(providerOptions) : providerOptions
   const tools = question.tools.map(({ name, description, schema }) => [
     name,
     // The Responses API holds a tool to strict mode unless told not to, and so makes its optional arguments required.
@@ -122,7 +130,7 @@ function open(model: LanguageModel, question: Question, abortSignal: AbortSignal
     providerOptions: { ...own, openai, openaiCompatible, azure: { ...openai, ...own.azure } },
     maxRetries: 0,
     abortSignal,
-    includeRawChunks: /anthropic/.test(question.model),
+    includeRawChunks: logprobs || /anthropic/.test(question.model),
     // By now the SDK has raised a model of an earlier version to its own.
     prepareStep: ({ model: resolved }) =>
       typeof resolved === 'string' || resolved.specificationVersion !== 'v3'

@@ -4,6 +4,7 @@ import type { AgentContext, Usage } from '../../define/index.js'
 import type { Host } from '../common/adapter.js'
 import { Variables } from '../common/variables.js'
 import type { AnswerFormat } from './answer.js'
+import { offersLogprobs } from './logprobs.js'
 import { chooseModel, type ModelChoice } from './providers/choose.js'
 import { connect } from './providers/connect.js'
 import { Recordings } from './recordings.js'
@@ -39,7 +40,18 @@ export class ModelSession {
     const { context, settings, model } = this
     const { temperature, topP, seed, maxTokens, providerOptions } = settings
     const strict = model.schemaForm === 'openai'
-    const question = { model: model.name, ...parts, strict, temperature, topP, seed, maxTokens, providerOptions }
+    const question: Question = {
+      model: model.name,
+      ...parts,
+      strict,
+      temperature,
+      topP,
+      seed,
+      maxTokens,
+      providerOptions,
+    }
+    // Some servers give none beside tools.
+    if (settings.evidence && parts.tools.length === 0 && offersLogprobs(model.name)) question.logprobs = true
     context.signal.throwIfAborted()
     context.spend()
     let reply = this.#recordings.find(question)

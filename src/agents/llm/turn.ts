@@ -20,6 +20,8 @@ export interface Question extends Pick<LlmSettings, 'temperature' | 'topP' | 'se
   /** Whether that schema meets the rules of OpenAI's strict mode. */
   strict: boolean
   tools: ToolOffer[]
+  /** Set where the log-probabilities of the answer's tokens are asked for. */
+  logprobs?: true
 }
 
 export const ReplySchema = z.object({
@@ -28,6 +30,8 @@ export const ReplySchema = z.object({
   toolCalls: z.array(z.object({ id: z.string(), name: z.string(), input: JsonSchema })),
   /** The reply as it goes into the next request, with whatever the provider needs back. */
   messages: z.array(JsonSchema),
+  /** The tokens of `text` that the model was not sure of: start, end and probability. */
+  doubts: z.array(z.tuple([z.int(), z.int(), z.number()])).optional(),
   /** The model that the provider says answered. */
   model: z.string().optional(),
   usage: z.object({

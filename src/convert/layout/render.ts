@@ -1,3 +1,4 @@
+import { firstIndex } from '../../base/index.js'
 import type { Box, DocumentLayout, LayoutBlock, LayoutPage, LayoutText, TextBlock } from '../../define/index.js'
 import { unionOf } from './geometry.js'
 
@@ -182,15 +183,3 @@ function sourceOf(source: LayoutText, { number, part, sheet }: LayoutPage, from:
 /** As a formula would name it. */
 const sheetReference = (name: string): string =>
   /^[\p{L}_][\p{L}\p{N}_]*$/u.test(name) ? name : `'${name.replaceAll("'", "''")}'`
-
-/** Binary search, for a test that holds from some item on. */
-export function firstIndex<Item>(items: readonly Item[], holds: (item: Item) => boolean): number {
-  let [low, high] = [0, items.length]
-  while (low < high) {
-    const middle = (low + high) >>> 1
-    const item = items[middle]
-    if (item !== undefined && holds(item)) high = middle
-    else low = middle + 1
-  }
-  return low
-}

@@ -1,4 +1,4 @@
-import { SlotwiseError } from '../../base/index.js'
+import { firstIndex, SlotwiseError } from '../../base/index.js'
 import type {
   DocumentLayout,
   LayoutBlock,
@@ -8,7 +8,7 @@ import type {
   TableBlock,
   TextBlock,
 } from '../../define/index.js'
-import { firstIndex, renderLayout } from './render.js'
+import { renderLayout } from './render.js'
 
 export interface SplitOptions {
   /** The most characters that a piece has as Markdown. */

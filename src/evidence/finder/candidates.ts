@@ -1,6 +1,7 @@
 // The values in a document that a field could have, by its type.
+
 import type { Json } from '../../base/index.js'
-import { firstIndex } from '../../convert/index.js'
+import { firstIndex } from '../../base/index.js'
 import { schemaFromJson } from '../../define/index.js'
 import type { Field } from '../field.js'
 import { type Cell, cellInColumn, gridOf } from '../grid.js'

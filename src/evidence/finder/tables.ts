@@ -1,5 +1,5 @@
 // Reads a list of records from a table whose header names their fields.
-import { firstIndex } from '../../convert/index.js'
+import { firstIndex } from '../../base/index.js'
 import type { Field } from '../field.js'
 import { type Cell, gridOf, overlapOf, type Row } from '../grid.js'
 import { agreementOf } from '../labels/support.js'

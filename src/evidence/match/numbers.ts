@@ -1,5 +1,6 @@
 // Finds the numbers in a text, and reads them as the cells of a table are read.
-import { type DecimalMark, decimalMarkOf, firstIndex, readNumber } from '../../convert/index.js'
+import { firstIndex } from '../../base/index.js'
+import { type DecimalMark, decimalMarkOf, readNumber } from '../../convert/index.js'
 import { cellAt } from '../grid.js'
 import { oncePer, type Source, type Span } from '../source.js'
 import { datesIn } from './dates.js'

@@ -1,6 +1,7 @@
 // Finds a text whatever its case, spacing and punctuation, and across slips in its letters. Digits must be the same.
+
 import { distance } from 'fastest-levenshtein'
-import { firstIndex } from '../../convert/index.js'
+import { firstIndex } from '../../base/index.js'
 import { oncePer, type Source, type Span } from '../source.js'
 import { fold } from './fold.js'
 

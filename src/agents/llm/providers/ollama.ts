@@ -32,6 +32,7 @@ const ChunkSchema = z.object({
   done_reason: z.string().optional(),
   prompt_eval_count: z.number().optional(),
   eval_count: z.number().optional(),
+  logprobs: z.unknown().optional(),
 })
 
 interface Message {
@@ -159,7 +160,8 @@ async function* partsOf(lines: AsyncIterable<string>): AsyncGenerator<StreamPart
   yield { type: 'text-start', id: 'text' }
   for await (const line of lines) {
     if (!line.trim()) continue
-    const { error, message, model, done, done_reason: raw, ...counts } = ChunkSchema.parse(parseLine(line))
+    const { error, message, model, done, done_reason: raw, logprobs, ...counts } = ChunkSchema.parse(parseLine(line))
+    yield { type: 'raw', rawValue: { logprobs } }
     if (error) yield { type: 'error', error: { message: error } }
     if (message?.thinking) yield { type: 'reasoning-delta', id: 'thinking', delta: message.thinking }
     if (message?.content) yield { type: 'text-delta', id: 'text', delta: message.content }
