@@ -13,6 +13,9 @@ export const textOf = (value: Json | undefined): string | undefined => (typeof v
 export const listOf = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : [])
 export const entriesOf = (value: Json | undefined): [string, Json][] => (isObject(value) ? Object.entries(value) : [])
 
+export const pointerTo = (parent: string, key: string | number): string =>
+  `${parent}/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`
+
 export function segmentsOf(pointer: string): string[] {
   return pointer
     .split('/')

@@ -1,7 +1,8 @@
 // What has been entered for an input, and how that is sent.
 import type { FormView, Json, TypeShape } from '#api'
 import { contentKindOf, extensionOf } from '../../src/define/config/mime'
-import { blankOf } from './schema-field'
+import { blankOf, shownOf } from './blank'
+import { type Fault, faultsOf } from './faults'
 
 export type Slot = FormView['inputs'][number]
 type Mode = 'Fields' | 'Text' | 'File'
@@ -53,7 +54,20 @@ export function firstDraftOf(slot: Slot): Draft {
 export function valueIn(slot: Slot, draft: Draft): Json | undefined {
   const type = chosenType(slot, draft)
   const form = type && schemaOf(type)
-  return draft.value !== undefined ? draft.value : form && slot.required ? blankOf(form.schema, form.root) : undefined
+  if (!form) return undefined
+  if (draft.value !== undefined) return shownOf(draft.value, form.schema, form.root)
+  return slot.required ? blankOf(form.schema, form.root) : undefined
+}
+
+/** A file is judged once it has been sent, since reading a document takes long. */
+export async function faultsIn(slot: Slot, draft: Draft): Promise<Fault[]> {
+  const { mode, text, files } = draft
+  const type = chosenType(slot, draft)
+  const value = mode === 'Fields' ? valueIn(slot, draft) : undefined
+  if (mode === 'File' ? files.length === 0 : mode === 'Text' ? text === '' : value === undefined)
+    return slot.required ? [{ path: '', text: `needs a ${mode === 'File' ? 'file' : 'value'}`, isClause: true }] : []
+  if (mode === 'File' || !type || (mode === 'Text' && type.schema === undefined)) return []
+  return faultsOf({ type: type.id, ...(mode === 'Text' ? { text, mimeType: type.mimeType } : { value }) })
 }
 
 /** Text goes under a name with an extension, so that the server reads it as it would read such a file. */

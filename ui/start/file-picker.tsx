@@ -8,10 +8,12 @@ import { leavesOf, type Slot } from './draft'
 export function FilePicker({
   slot,
   files,
+  faultsId,
   onChange,
 }: {
   slot: Slot
   files: File[]
+  faultsId: string | undefined
   onChange(files: File[]): void
 }): ReactNode {
   const isList = slot.types.some(({ items }) => items)
@@ -28,7 +30,8 @@ export function FilePicker({
           type="file"
           aria-label={`${slot.name} as a file`}
           multiple={isList}
-          required={slot.required && files.length === 0}
+          aria-invalid={!!faultsId}
+          aria-describedby={faultsId}
           onChange={({ target }) => {
             onChange([...(isList ? files : []), ...(target.files ?? [])])
             target.value = ''

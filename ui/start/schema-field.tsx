@@ -2,9 +2,12 @@
 import { Plus, X } from 'lucide-react'
 import { type ReactNode, useId, useState } from 'react'
 import type { Json, JsonObject } from '#api'
-import { entriesOf, isObject, listOf, own, textOf } from '../json'
+import { entriesOf, isObject, listOf, own, pointerTo, textOf } from '../json'
 import { branchesOf, resolved, rulesOf } from '../schema'
+import { blankOf, isList, isRecord, MAX_DEPTH } from './blank'
 import { Control } from './control'
+import { type Fault, Faults, isUnder } from './faults'
+import { unreadIn } from './typed'
 
 interface Props {
   label: string
@@ -14,17 +17,15 @@ interface Props {
   /** Its label is already on the page. */
   isBare?: boolean
   depth?: number
+  /** Its JSON Pointer in the whole value, which its element has as `data-path`. */
+  path?: string
+  /** Those at or below its path. Each is shown at the nearest field that is drawn. */
+  faults?: readonly Fault[]
   value: Json | undefined
   onChange(value: Json | undefined): void
 }
 
-type Resolved = Omit<Props, 'schema'> & { schema: JsonObject }
-
-const MAX_DEPTH = 6
-
-const isRecord = (schema: JsonObject): boolean => schema.type === 'object' && entriesOf(schema.properties).length > 0
-const isList = ({ type, items, prefixItems }: JsonObject): boolean =>
-  type === 'array' && isObject(items) && !prefixItems
+type Resolved = Omit<Props, 'schema'> & { schema: JsonObject; path: string; faults: readonly Fault[] }
 
 const GROUPS: [(schema: JsonObject) => boolean, (props: Resolved) => ReactNode][] = [
   [(schema) => branchesOf(schema).length > 0 && !schema.properties && schema.type !== 'string', UnionFields],
@@ -32,25 +33,10 @@ const GROUPS: [(schema: JsonObject) => boolean, (props: Resolved) => ReactNode][
   [isList, ListFields],
 ]
 
-/** The value of a required field before anything is entered. */
-export function blankOf(given: Json, root: Json, depth = 0): Json | undefined {
-  const schema = resolved(given, root)
-  if ('const' in schema) return schema.const
-  if ('default' in schema) return schema.default
-  if (schema.type === 'null') return null
-  if (isList(schema)) return []
-  if (schema.type === 'string' && !schema.enum) return ''
-  if (!isRecord(schema) || depth >= MAX_DEPTH) return undefined
-  const fields = entriesOf(schema.properties).flatMap(([name, each]): [string, Json][] => {
-    const blank = listOf(schema.required).includes(name) ? blankOf(each, root, depth + 1) : undefined
-    return blank === undefined ? [] : [[name, blank]]
-  })
-  return Object.fromEntries(fields)
-}
-
 export function SchemaField(given: Props): ReactNode {
   const id = useId()
-  const props = { ...given, schema: resolved(given.schema, given.root) }
+  const { path = '', faults = [] } = given
+  const props = { ...given, path, faults, schema: resolved(given.schema, given.root) }
   const { label, schema, isRequired, isBare, depth = 0 } = props
   const help = [textOf(schema.description) ?? [], ...rulesOf(schema)].flat().join(' · ')
   const caption = (
@@ -61,7 +47,7 @@ export function SchemaField(given: Props): ReactNode {
   const Group = depth < MAX_DEPTH && GROUPS.find(([suits]) => suits(schema))?.[1]
   if (Group) {
     return (
-      <fieldset className={isBare ? undefined : 'group'}>
+      <fieldset className={isBare ? undefined : 'group'} data-path={path}>
         <legend className={isBare ? 'unseen' : 'label'}>{caption}</legend>
         {help && !isBare && <p className="muted small">{help}</p>}
         <Group {...props} depth={depth + 1} />
@@ -69,19 +55,39 @@ export function SchemaField(given: Props): ReactNode {
     )
   }
   return (
-    <div className="field">
+    <div className="field" data-path={path}>
       <label htmlFor={id} className={isBare ? 'unseen' : 'label'}>
         {caption}
       </label>
-      <Control {...props} id={id} />
+      <Control {...props} id={id} faultsId={faults.length > 0 ? `${id}-faults` : undefined} />
+      <Faults {...props} id={`${id}-faults`} />
       {help && <p className="muted small">{help}</p>}
     </div>
   )
 }
 
-function RecordFields({ label, schema, root, isRequired, depth, value, onChange }: Resolved): ReactNode {
-  if (!isObject(value))
-    return <AddButton label={`Add ${label}`} onClick={() => onChange(blankOf(schema, root) ?? {})} />
+/** What a member of a group is given, and the faults that are left to the group itself. */
+function membersOf({ path, faults }: Resolved, keys: readonly (string | number)[]) {
+  const at = (key: string | number): Pick<Resolved, 'path' | 'faults'> => {
+    const inner = pointerTo(path, key)
+    return { path: inner, faults: faults.filter((fault) => isUnder(fault.path, inner)) }
+  }
+  const taken = new Set(keys.flatMap((key) => at(key).faults))
+  return { at, rest: faults.filter((fault) => !taken.has(fault)) }
+}
+
+function RecordFields(props: Resolved): ReactNode {
+  const { label, schema, root, isRequired, depth, value, onChange } = props
+  if (!isObject(value)) {
+    return (
+      <div className="stack tight">
+        <AddButton label={`Add ${label}`} onClick={() => onChange(blankOf(schema, root) ?? {})} />
+        <Faults {...props} />
+      </div>
+    )
+  }
+  const names = entriesOf(schema.properties).map(([name]) => name)
+  const { at, rest } = membersOf(props, names)
   const set = (name: string, next: Json | undefined): void => {
     const { [name]: _, ...others } = value
     onChange(next === undefined ? others : { ...value, [name]: next })
@@ -92,6 +98,7 @@ function RecordFields({ label, schema, root, isRequired, depth, value, onChange 
         <SchemaField
           key={name}
           label={name}
+          {...at(name)}
           schema={each}
           root={root}
           depth={depth}
@@ -100,6 +107,7 @@ function RecordFields({ label, schema, root, isRequired, depth, value, onChange 
           onChange={(next) => set(name, next)}
         />
       ))}
+      <Faults {...props} faults={rest} />
       {!isRequired && (
         <button type="button" className="button quiet small" onClick={() => onChange(undefined)}>
           <X /> Leave out {label}
@@ -109,8 +117,10 @@ function RecordFields({ label, schema, root, isRequired, depth, value, onChange 
   )
 }
 
-function ListFields({ label, schema, root, isRequired, depth, value, onChange }: Resolved): ReactNode {
+function ListFields(props: Resolved): ReactNode {
+  const { label, schema, root, isRequired, depth, value, onChange } = props
   const items = listOf(value)
+  const { at, rest } = membersOf(props, [...items.keys()])
   const itemSchema = schema.items ?? true
   // Controls keep half-typed text and a union's case, so each item keeps its key when another is removed.
   const [removed, setRemoved] = useState<number[]>([])
@@ -126,6 +136,7 @@ function ListFields({ label, schema, root, isRequired, depth, value, onChange }:
           <div className="grow">
             <SchemaField
               label={`${label} ${index + 1}`}
+              {...at(index)}
               schema={itemSchema}
               root={root}
               depth={depth}
@@ -146,6 +157,7 @@ function ListFields({ label, schema, root, isRequired, depth, value, onChange }:
         </div>
       ))}
       <AddButton label={`Add to ${label}`} onClick={() => onChange([...items, blankOf(itemSchema, root) ?? null])} />
+      <Faults {...props} faults={rest} />
     </div>
   )
 }
@@ -165,7 +177,8 @@ function UnionFields(props: Resolved): ReactNode {
     <div className="stack tight">
       <select
         aria-label={`The case of ${label}`}
-        required={isRequired}
+        aria-required={isRequired}
+        aria-invalid={!branch && props.faults.length > 0}
         value={branch ? chosen : ''}
         onChange={({ target }) => choose(target.selectedIndex - 1)}
       >
@@ -176,8 +189,10 @@ function UnionFields(props: Resolved): ReactNode {
           </option>
         ))}
       </select>
-      {branch && branch.type !== 'null' && !('const' in branch) && (
+      {branch && branch.type !== 'null' && !('const' in branch) ? (
         <SchemaField key={chosen} {...props} schema={branch} isBare isRequired />
+      ) : (
+        <Faults {...props} />
       )}
     </div>
   )
@@ -203,6 +218,7 @@ function caseShowing(value: Json | undefined, branches: readonly JsonObject[]): 
 
 function resembles(value: Json | undefined, branch: JsonObject): boolean {
   if ('const' in branch) return branch.const === value
+  if (unreadIn(value)) return !isRecord(branch) && !['string', 'boolean', 'null'].includes(String(branch.type))
   if (isObject(value))
     return branch.type === 'object' && tagsOf(branch).every(([name, tag]) => own(value, name) === tag)
   const type = value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value

@@ -1,20 +1,25 @@
-import type { ReactNode } from 'react'
+import { type ReactNode, useId } from 'react'
 import { contentKindOf } from '../../src/define/config/mime'
 import { TypeLinks } from '../parts/type'
 import { chosenType, type Draft, modesOf, type Slot, schemaOf, typesFor, valueIn } from './draft'
+import { type Fault, Faults } from './faults'
 import { FilePicker } from './file-picker'
 import { SchemaField } from './schema-field'
 
 export function SlotField({
   slot,
   draft,
+  faults,
   onChange,
 }: {
   slot: Slot
   draft: Draft
+  faults: readonly Fault[]
   onChange(draft: Draft): void
 }): ReactNode {
   const { name, description, required } = slot
+  const id = useId()
+  const faultsId = faults.length > 0 ? id : undefined
   const modes = modesOf(slot)
   const choices = draft.mode === 'File' ? [] : typesFor(draft.mode, slot)
   const type = chosenType(slot, draft)
@@ -62,6 +67,7 @@ export function SlotField({
           {...form}
           label={name}
           isBare
+          faults={faults}
           isRequired={required}
           value={valueIn(slot, draft)}
           onChange={(value) => onChange({ ...draft, value })}
@@ -73,14 +79,22 @@ export function SlotField({
           className={type && contentKindOf(type.mimeType) === 'structured' ? 'mono' : undefined}
           placeholder={type && type.id !== '*' ? type.mimeType : undefined}
           rows={6}
-          required={required}
+          aria-required={required}
+          aria-invalid={!!faultsId}
+          aria-describedby={faultsId}
           value={draft.text}
           onChange={({ target }) => onChange({ ...draft, text: target.value })}
         />
       )}
       {draft.mode === 'File' && (
-        <FilePicker slot={slot} files={draft.files} onChange={(files) => onChange({ ...draft, files })} />
+        <FilePicker
+          slot={slot}
+          files={draft.files}
+          faultsId={faultsId}
+          onChange={(files) => onChange({ ...draft, files })}
+        />
       )}
+      {!form && <Faults id={id} label={name} faults={faults} />}
     </fieldset>
   )
 }

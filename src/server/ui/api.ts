@@ -18,6 +18,7 @@ export type {
   ValueRecord,
 } from '../../engine/index.js'
 export type { TaskState } from '../../gnap/index.js'
+export type { SchemaViolation } from '../../json-schema/index.js'
 export type { Problem } from '../http/problem.js'
 
 /** `converted` is proved too. `unproved` is checked at run time. */
@@ -99,6 +100,15 @@ export interface FormView {
   params?: Json
   /** What keeps it from running. */
   errors: Diagnostic[]
+}
+
+/** A value, or its text in a format, to be held to a type or to an agent's params. */
+export interface ValueCheck {
+  type?: string
+  paramsOf?: string
+  value?: Json
+  text?: string
+  mimeType?: string
 }
 
 /** Times are milliseconds since 1970. */

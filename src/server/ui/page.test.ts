@@ -91,7 +91,7 @@ describe.skipIf(noBrowser)('the page', () => {
     await page.getByRole('group', { name: 'order' }).getByRole('button', { name: 'Text' }).click()
     await page.getByLabel('order as text').fill(JSON.stringify({ ...ORDER, limit: -1 }))
     await button('Start the run').click()
-    await shows('limit', page.getByRole('alert'))
+    await shows('limit must be at least 0.', page.getByRole('group', { name: 'order' }))
     await page.getByLabel('order as text').fill(JSON.stringify({ ...ORDER, supplier: 'slow' }))
     await button('Start the run').click()
     await shows('Asking the register', region('Timeline'))

@@ -7,6 +7,7 @@ import type { FormView, PipelineListing, PipelineView, ProjectView } from './api
 import type { LiveProject } from './live-project.js'
 import { pipelineViewOf } from './pipeline-view.js'
 import { countMarks, shapeOf } from './shapes.js'
+import { paramsSchemaOf } from './value-check.js'
 
 /** What a project's check found. It is worked out with each load, so that no page waits for it. */
 export interface Checked {
@@ -45,8 +46,7 @@ export function pipelineOf({ project, checked }: LiveProject, exposure: Exposure
 
 export function formOf({ id, kind, catalog, plan, inputs }: Callable): FormView {
   const agent = kind === 'agent' ? catalog.agent(id) : undefined
-  const schemaUri = agent?.config.params?.schemaUri
-  const params = (agent?.params ?? (schemaUri ? catalog.schemaAt(schemaUri) : undefined))?.accepts
+  const params = paramsSchemaOf(catalog, id)?.accepts
   return {
     id,
     kind,

@@ -10,6 +10,7 @@ import type { Page } from './page.js'
 import { formOf, pipelineOf, projectViewOf } from './project-views.js'
 import { boardOf, contractsOf } from './team-views.js'
 import { timelineOf } from './timeline.js'
+import { ValueCheckSchema, violationsOf } from './value-check.js'
 
 const ComparisonSchema = z.object({ against: z.string().min(1).max(256).optional() })
 const PlanQuerySchema = z.object({ from: z.array(z.string()), to: z.string(), goal: z.string().optional() })
@@ -24,6 +25,10 @@ export function addRoutes(app: Hono<ServerEnv>, page: Page, live: LiveProject, i
   answer('project', (exchange) => projectViewOf(live, exposureOf(exchange)))
   answer('pipelines/:id', (exchange) => pipelineOf(live, exposureOf(exchange), paramOf(exchange, 'id')))
   answer('forms/:id', (exchange) => formOf(exposureOf(exchange).get(paramOf(exchange, 'id'))))
+  app.post('/ui/checks', async (exchange) => {
+    const check = shaped(ValueCheckSchema, (await readJson(exchange)).value)
+    return sendJson(exchange, await violationsOf(exposureOf(exchange), check))
+  })
   answer('timelines/:id', async (exchange) => {
     const { runs, exposure, source } = exchange.env.service
     const { runId, pipeline } = await runs.summaryOf(paramOf(exchange, 'id'))

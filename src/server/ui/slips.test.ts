@@ -48,9 +48,10 @@ describe.skipIf(noBrowser)('on the page', () => {
     }
     await button('Remove ways 1').click()
     expect(await page.getByRole('textbox', { name: 'card' }).inputValue()).toBe('my card')
-    await page.getByRole('spinbutton').fill('7312345678901234567')
-    expect(await page.getByRole('spinbutton').evaluate((input) => input.validationMessage)).toContain('Use a string')
-    await page.getByRole('spinbutton').fill('7')
+    await page.getByLabel('id optional').fill('7312345678901234567')
+    await button('Start the run').click()
+    await page.locator('[data-path="/id"]').getByText('Use a string').waitFor()
+    await page.getByLabel('id optional').fill('7')
     await button('Start the run').click()
     await hasStatus('Completed')
     const { outputs } = await (await fetch(`${server.url}/v1/runs/${page.url().split('/').at(-1)}`)).json()
