@@ -92,7 +92,12 @@ class Reader {
 
   constructor(readonly memoryMb: number) {
     this.#child = fork(readerProgram(), [String(memoryMb * 2 ** 20)], {
-      execArgv: [`--max-old-space-size=${Math.round(memoryMb * 0.85)}`],
+      // A page's words die young. The other cores have readers of their own, so none is free to help with garbage.
+      execArgv: [
+        `--max-old-space-size=${Math.round(memoryMb * 0.85)}`,
+        '--min-semi-space-size=16',
+        '--single-threaded-gc',
+      ],
       env: Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],

@@ -41,14 +41,11 @@ export function blocksOf(
     const place = drafts.findIndex(({ found: { bbox } }) => bbox && bbox.y > top)
     drafts.splice(place < 0 ? drafts.length : place, 0, { found: { kind: 'paragraph' }, rows: [[run]] })
   }
+  const withStrays = (index: number): number[] => [...(before.get(index) ?? []), index, ...(after.get(index) ?? [])]
   const wordsAt = (indexes: readonly number[]): PlacedWord[] =>
-    indexes
-      .flatMap((index) =>
-        before.has(index) || after.has(index)
-          ? [...(before.get(index) ?? []), index, ...(after.get(index) ?? [])]
-          : index,
-      )
-      .flatMap((index) => words[index] ?? [])
+    (before.size + after.size > 0 ? indexes.flatMap(withStrays) : indexes)
+      .map((index) => words[index])
+      .filter((word) => word !== undefined)
 
   const passages = drafts
     .map(({ found: block, rows }): Passage => ({ block, rows: rows.map((row) => row.map(wordsAt)) }))
@@ -135,7 +132,9 @@ function textOf(placed: readonly PlacedWord[], hyphenation: Hyphenation): Layout
     const start = text.length
     text += joint === 'one-word' ? word.text.slice(0, -1) : word.text
     const { box, confidence } = word
-    words.push(confidence === undefined ? [start, text.length, ...box] : [start, text.length, ...box, confidence])
+    const place: LayoutWord = [start, text.length, box[0], box[1], box[2], box[3]]
+    if (confidence !== undefined) place.push(confidence)
+    words.push(place)
     if (joint !== 'apart') gap = ''
     else if (owesLineEnd && gap !== '') gap = '\n'
     owesLineEnd = joint !== 'apart' || (owesLineEnd && gap === '')

@@ -112,3 +112,12 @@ it.each([3, 1000])('a damaged list of %i pages is told, and does not end the pro
   const { code, json } = await slotwise(scratch({ 'a.pdf': bytes }), words)
   expect([code, json.diagnostics]).toMatchObject([0, [{ message: expect.stringContaining('pages 2-3') }]])
 })
+
+it('passes over a page that has only a rule, and reports one with a drawing, also inside a form', async () => {
+  const drawing = '100 100 m 200 300 300 300 400 100 c f'
+  const xObject = { content: drawing, entries: '/Subtype /Form /BBox [0 0 595 842]' }
+  const pdf = pdfOf([line('Sow thinly.', 700), '72 700 m 500 700 l S', drawing, '/X Do'], { xObject })
+  const messages = []
+  await convert(pdf, MIME.pdf, MIME.text, { report: ({ message }) => messages.push(message) })
+  expect(messages).toEqual(['Only a drawing, so text may be missing: pages 3-4.'])
+})

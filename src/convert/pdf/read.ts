@@ -16,6 +16,7 @@ export interface PdfText {
 }
 
 const BATCH_PAGES = 50
+const LIGATURE = /[\uFB00-\uFB06]/g
 /** A scan may carry a stamp or a page number as real text. */
 const STAMP_LENGTH = 60
 /** A letterhead may be real text above a scan, which then covers at least `LARGE_PICTURE` of the page. */
@@ -23,6 +24,9 @@ const LETTERHEAD_LENGTH = 400
 const LARGE_PICTURE = 0.2
 /** In square points: less is a rule or a bullet. */
 const SMALLEST_DRAWING = 200
+/** In points. */
+const [THICKEST_RULE, SHORTEST_RULE] = [6, 100]
+const WHITE = 'ffffffff'
 
 export const PARSER_OPTIONS = {
   ocrEnabled: false,
@@ -99,21 +103,33 @@ async function scansAmong(sparse: ReadonlyMap<number, number>, job: JobContext):
   const inspector = new LiteParse({
     ...PARSER_OPTIONS,
     includeComplexity: true,
+    extractVectorGraphics: true,
+    extractAnnotations: true,
     targetPages: [...sparse.keys()].join(),
   })
   const { pages } = await inspector.parse(pdfBytesOf(job))
-  return pages.flatMap(({ pageNum: number, complexity }): PdfText['forOcr'] => {
+  return pages.flatMap((page): PdfText['forOcr'] => {
+    const { pageNum: number, complexity } = page
     if (!complexity) return []
     const { fullPageImage, imageCoverage, uncoveredVectorArea = 0, layout } = complexity
     const length = sparse.get(number) ?? 0
     const isScan = fullPageImage || imageCoverage >= (length === 0 ? Number.MIN_VALUE : LARGE_PICTURE)
     if (isScan) return [{ number, fault: length < STAMP_LENGTH ? 'input/scanned' : undefined }]
+    if (length === 0 && isBlank(page)) return []
     // Letters may have been turned into outlines.
     const isDrawn = uncoveredVectorArea > SMALLEST_DRAWING || (length === 0 && (layout?.figureCount ?? 0) > 0)
     return length === 0 || (isDrawn && length < STAMP_LENGTH)
       ? [{ number, fault: length === 0 ? 'input/no-text' : undefined }]
       : []
   })
+}
+
+/** For a page with no text or picture: whether it has nothing but rules and white ground either. */
+function isBlank({ annotations = [], vectorGraphics }: ParsedPage): boolean {
+  const shapes = vectorGraphics?.shapes ?? []
+  const isInk = ({ bbox: { width, height }, stroke, fillColor, hasCurve }: (typeof shapes)[number]): boolean =>
+    stroke ? hasCurve || Math.min(width, height) > THICKEST_RULE || width + height < SHORTEST_RULE : fillColor !== WHITE
+  return annotations.length === 0 && !shapes.some(isInk)
 }
 
 function hasLargePicture({ blocks = [], width, height }: ParsedPage): boolean {
@@ -128,20 +144,16 @@ function pageOf(page: ParsedPage, words: readonly PlacedWord[], hyphenation: Hyp
 }
 
 function wordsOf(page: ParsedPage): PlacedWord[] {
-  return page.textItems.flatMap((item, run) =>
-    wordBoxesOf(item).map(({ text, x, y, width, height }): PlacedWord => {
-      const box = boxOf({ x, y, width, height }, page)
-      return {
-        text: text.replace(/[\uFB00-\uFB06]/g, (ligature) => ligature.normalize('NFKC')),
-        x,
-        y,
-        width,
-        height,
-        box,
-        run,
-      }
-    }),
-  )
+  const words: PlacedWord[] = []
+  for (const [run, item] of page.textItems.entries()) {
+    const hasLigature = item.text.search(LIGATURE) >= 0
+    for (const word of wordBoxesOf(item)) {
+      const { x, y, width, height } = word
+      const text = hasLigature ? word.text.replace(LIGATURE, (ligature) => ligature.normalize('NFKC')) : word.text
+      words.push({ text, x, y, width, height, box: boxOf(word, page), run })
+    }
+  }
+  return words
 }
 
 /** Where the library's words do not spell the whole of an item, its width is shared out by characters. */
