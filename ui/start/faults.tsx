@@ -70,5 +70,7 @@ export function Faults({ id, label, path = '', faults }: Props): ReactNode {
 /** Takes the keyboard to the first field that has a fault. */
 export function focusFirstFault(within: Element | null): void {
   const field = within?.querySelector('.faults')?.parentElement
-  field?.querySelector<HTMLElement>('[aria-invalid=true], input, select, textarea, button')?.focus()
+  const find = (selector: string): HTMLElement | null | undefined => field?.querySelector<HTMLElement>(selector)
+  const control = find('[aria-invalid=true]') ?? find('input, select, textarea, button')
+  control?.focus()
 }
