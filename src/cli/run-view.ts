@@ -7,6 +7,7 @@ import { printable, renderTable, withStep } from './render.js'
 import type { Terminal } from './terminal.js'
 
 const SHOWN_LINES = 40
+const SHOWN_QUESTIONS = 20
 
 export function showOutputs({ outputs, provenance }: RunJson, terminal: Terminal): string {
   const sections = Object.entries(outputs).map(([name, { content, type, quality, checksum, provenanceRef = '' }]) => {
@@ -49,12 +50,14 @@ export function explain(
       errorDiagnostic(error.code, withStep(error.step, ' failed: ', error.message), { hint: error.hint }),
     ])
   if (cause && process.env.SLOTWISE_DEBUG) console.error(cause)
-  for (const question of waiting) {
+  for (const question of waiting.slice(0, SHOWN_QUESTIONS)) {
     const { step } = question
     terminal.note(describeQuestion(question, provenance))
     if (isStored)
       terminal.note(`  slotwise approve ${runId} ${/^[\w/-]+$/.test(step) ? step : `'${step}'`}${serverFlag}`)
   }
+  if (waiting.length > SHOWN_QUESTIONS)
+    terminal.note(`… and ${waiting.length - SHOWN_QUESTIONS} more. "slotwise ui" has a desk to review them at.`)
   if (status === 'waiting' && !isStored)
     terminal.note('A run in memory ends with its process. Run it on the filesystem to answer later.')
   if (status === 'cancelled') terminal.note('Cancelled.')

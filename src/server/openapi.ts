@@ -95,7 +95,12 @@ class DocumentWriter {
       })),
       ...(isStart ? [header('Idempotency-Key', 'A repeat of the request starts nothing new')] : []),
       ...(gives === 'run'
-        ? [header('Prefer', '"respond-async" or "wait=<seconds>"; it waits for the stop unless set')]
+        ? [
+            header(
+              'Prefer',
+              '"respond-async" or "wait=<seconds>"; it waits for the stop unless set. "return=minimal" gives only the summary of the run',
+            ),
+          ]
         : []),
       ...(gives === 'events' ? [header('Last-Event-ID', 'The last event that was seen')] : []),
     ]

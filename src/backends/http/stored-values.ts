@@ -1,16 +1,9 @@
 // A run's values in their stored form, in which codecs are not decoded: the form that leaves a process.
+
 import { type Json, mapBounded, SlotwiseError, toBase64 } from '../../base/index.js'
 import { contentKindOf } from '../../define/index.js'
-import type { RunArchive, RunSummary, ValueRecord } from '../../engine/index.js'
-import {
-  detailsOf,
-  foldJournal,
-  INLINE_JSON_BYTES,
-  type RunResult,
-  totalOf,
-  ValueTable,
-  valuesBehind,
-} from '../../engine/index.js'
+import type { ReadRun, RunSummary, ValueRecord } from '../../engine/index.js'
+import { detailsOf, INLINE_JSON_BYTES, type RunResult, totalOf, ValueTable, valuesBehind } from '../../engine/index.js'
 import type { Catalog } from '../../pipeline/index.js'
 import { type RunView, valuePath } from './api.js'
 
@@ -59,11 +52,17 @@ export async function shownValuesOf(
   return shown
 }
 
-export async function viewRun(archive: RunArchive, summary: RunSummary, catalog: Catalog): Promise<OpenedRun> {
+export async function viewRun({ run, content }: ReadRun, summary: RunSummary, catalog: Catalog): Promise<OpenedRun> {
   const { runId } = summary
-  const stored = await archive.read(runId)
-  const recorded = foldJournal(runId, stored)
-  const values = new ValueTable(catalog, stored.content)
+  // As it stands now, since a later read adds to it.
+  const recorded = {
+    ...run,
+    records: new Map(run.records),
+    questions: new Map(run.questions),
+    notices: [...run.notices],
+    spendings: [...run.spendings],
+  }
+  const values = new ValueTable(catalog, content)
   values.add([...recorded.records.values()])
   // The content is filled in below, so nothing need be read twice.
   const view: RunView = await detailsOf(summary, recorded, { get: async () => null })

@@ -27,9 +27,9 @@ export interface JournalContents {
   end: { offset: number; sum: string }
 }
 
-/** `path` names it in messages. */
-export function parseJournal(bytes: Buffer, path: string): JournalContents {
-  const contents: JournalContents = { lines: [], faults: [], end: { offset: 0, sum: '' } }
+/** `path` names it in messages. For bytes that go on from a line, `previous` is that line's sum. */
+export function parseJournal(bytes: Buffer, path: string, previous = ''): JournalContents {
+  const contents: JournalContents = { lines: [], faults: [], end: { offset: 0, sum: previous } }
   for (let line = 1; contents.end.offset < bytes.length; line++) {
     const stop = bytes.indexOf(NEWLINE, contents.end.offset)
     if (stop < 0) {

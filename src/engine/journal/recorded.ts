@@ -65,13 +65,18 @@ export function foldJournal(runId: string, { entries, faults }: StoredRun): Reco
   }
   const run = newRecordedRun(header)
   run.notices.push(...faults)
-  for (const entry of entries) applyEntry(run, entry)
-  const [last, stop] = entries.slice(-2)
-  if (last?.kind === 'report' && stop?.kind === 'stopped') {
-    const waiting = last.report.waiting ?? inStepOrder([...run.questions.values()])
-    run.stop = { status: stop.status, at: stop.at, requested: stop.requested, report: { ...last.report, waiting } }
-  }
+  foldMore(run, entries, entries.length)
   return run
+}
+
+/** Brings a run up to date with the last `count` of its entries. */
+export function foldMore(run: RecordedRun, entries: readonly JournalEntry[], count: number): void {
+  for (const entry of entries.slice(entries.length - count)) applyEntry(run, entry)
+  const [last, stop] = entries.slice(-2)
+  run.stop = undefined
+  if (last?.kind !== 'report' || stop?.kind !== 'stopped') return
+  const waiting = last.report.waiting ?? inStepOrder([...run.questions.values()])
+  run.stop = { status: stop.status, at: stop.at, requested: stop.requested, report: { ...last.report, waiting } }
 }
 
 export function newRecordedRun(header: RunHeader): RecordedRun {

@@ -59,12 +59,16 @@ export class RunLog {
     return this.writer.lost
   }
 
+  /** False where another has added to the journal. */
+  async isCurrent(store: RunStore, runId: string): Promise<boolean> {
+    return (await store.stat(journalKeyOf(runId)))?.size === this.#end.offset
+  }
+
   /** Takes a journal that it has closed again. False where another has added to it since. */
   async reopen(store: RunStore, runId: string): Promise<boolean> {
-    const isUnchanged = async (): Promise<boolean> => (await store.stat(journalKeyOf(runId)))?.size === this.#end.offset
-    if (!(await isUnchanged())) return false
+    if (!(await this.isCurrent(store, runId))) return false
     this.writer = await store.openJournal(runId)
-    if (await isUnchanged().catch(() => false)) return true
+    if (await this.isCurrent(store, runId).catch(() => false)) return true
     await this.writer.close({ mayLag: true })
     return false
   }

@@ -101,6 +101,28 @@ export class Driver {
     this.#ending = undefined
   }
 
+  /** Takes up a run that can only wait, as if it had just stopped, and records nothing. False for any other run. */
+  rest(): boolean {
+    const commands = this.#backlog.splice(0)
+    for (const command of commands) {
+      if (command.kind === 'ask') this.#ask(command)
+      else if (command.kind === 'finished' || 'key' in command) return false
+      else this.#tracker.follow(command)
+    }
+    this.#isOver = true
+    return !this.#tracker.error
+  }
+
+  /** Where the run stands, for a listener that has not seen it replayed. */
+  *recap(): Generator<RunEventBody> {
+    for (const [step, report] of Object.entries(this.#tracker.close([]))) {
+      // Closing calls the steps that are under way cancelled.
+      if (report.status === 'cancelled') yield { type: 'step.started', step, agent: report.agent }
+      else if (report.status !== 'pending') yield { type: 'step.ended', step, ...report }
+    }
+    for (const question of this.#open.list()) yield { type: 'step.waiting', ...question }
+  }
+
   /** Runs until the pipeline ends, or until nothing can go on without a person. */
   drive(signal: AbortSignal | undefined): Promise<Stop> {
     const { lost } = this.#options.log

@@ -29,6 +29,8 @@ export interface RunHooks {
   /** Once all has been found valid, and before anything is recorded. What it throws calls the run off. */
   beforeWrite?(runId: string, earlier: RecordedRun | undefined): Promise<void>
   afterStop?(runId: string, stop: { status: RunStatus; requested?: boolean }): Promise<void>
+  /** Set where `onEvent` need only be told where the run stands, and not each thing that has happened before. */
+  needsNoReplay?: boolean
 }
 
 /** Starts and resumes runs, on whatever store it is given. */
@@ -110,6 +112,28 @@ export class Engine {
       throw thrown
     }
     return this.#drive(session, options, hooks, answer)
+  }
+
+  /** Replays a run that waits ahead of its next answer, which then need not. It records nothing. */
+  async prepare(runId: string): Promise<void> {
+    if (
+      this.#live.has(runId) ||
+      (await this.#paused.get(runId)?.state.log.isCurrent(this.storage.storeOf(runId), runId))
+    )
+      return
+    const log = await this.#open(runId)
+    try {
+      const run = foldJournal(runId, log.stored)
+      if (run.stop?.status !== 'waiting') return
+      const secrets = new Secrets(undefined, run.secretNames)
+      const { plan, entries } = await prepareResume(this, run, log.stored.content, { secrets })
+      if (!plan || entries.length > 0) return
+      const session = this.#sessionOf(run, plan, log, { onEvent() {} }, true)
+      session.rest()
+      this.#keep(runId, session)
+    } finally {
+      await log.close()
+    }
   }
 
   /** Answers a run whoever drives it, and waits for its next stop. */
@@ -208,10 +232,19 @@ export class Engine {
   ): Promise<Session | undefined> {
     const session = this.#paused.get(runId)
     this.#paused.delete(runId)
-    if (!session || onEvent || decide || secrets || budget || hooks.beforeWrite) return undefined
-    const { log } = session.state
+    if (!session || decide || secrets || budget) return undefined
+    if (onEvent && !(hooks.needsNoReplay && session.hasEvents)) return undefined
+    const { log, run } = session.state
     if (this.catalog.revision !== session.revision) return undefined
-    return (await log.reopen(this.storage.storeOf(runId), runId)) ? session.again() : undefined
+    if (!(await log.reopen(this.storage.storeOf(runId), runId))) return undefined
+    log.beforeWrite = async () => hooks.beforeWrite?.(runId, run)
+    return session.again(onEvent)
+  }
+
+  #keep(runId: string, session: Session): void {
+    if (!session.canGoOn) return
+    const [oldest = ''] = this.#paused.set(runId, session).keys()
+    if (this.#paused.size > KEPT_SESSIONS) this.#paused.delete(oldest)
   }
 
   #sessionOf(run: RecordedRun, plan: Plan, log: RunLog, options: DriveOptions, resumed: boolean): Session {
@@ -260,13 +293,13 @@ export class Engine {
       if (this.#live.get(runId)?.recipient === session) this.#live.delete(runId)
       this.storage.closed?.(runId, status)
       if (status === 'completed') this.#givenSecrets.delete(runId)
-      if (!session.canGoOn) return
-      const [oldest = ''] = this.#paused.set(runId, session).keys()
-      if (this.#paused.size > KEPT_SESSIONS) this.#paused.delete(oldest)
+      this.#keep(runId, session)
     }
 
     if (answer)
       await session.answer(answer).catch(async (thrown: unknown) => {
+        // An answer that is refused changes nothing, so the next one need not replay the run.
+        if (!session.isReplayed && /^(usage|value|input)\//.test(systemCodeOf(thrown) ?? '')) session.rest()
         await letGo()
         throw thrown
       })

@@ -57,7 +57,11 @@ export interface SessionState {
 export class Session implements Recipient {
   /** That of the catalog which its plan was made from. */
   readonly revision: number
+  /** Whether it makes events at all. */
+  readonly hasEvents: boolean
   isCancelled = false
+  /** False once it has gone on from a stop. */
+  isReplayed = true
   readonly #driver: Driver
   readonly #environment: Environment
   #onEvent: DriveOptions['onEvent']
@@ -72,6 +76,7 @@ export class Session implements Recipient {
     const { run, plan, log, values, secrets } = state
     const { runId, instanceId, confidenceRule } = run.header
     this.revision = values.catalog.revision
+    this.hasEvents = onEvent !== undefined
     this.#onEvent = onEvent
     const emit = (event: AgentEvent): void => this.#onEvent && this.#emit(redactEvent(event, secrets))
     const ledger = new Ledger(run.spendings, run.budget, ({ task, agentId, ...usage }) => {
@@ -112,12 +117,18 @@ export class Session implements Recipient {
     return this.#isWaiting && this.#driver.canGoOn
   }
 
-  again(): this {
+  again(onEvent: DriveOptions['onEvent']): this {
     this.state.resumed = true
-    this.#isOver = this.#isWaiting = false
-    this.#onEvent = undefined
+    this.#isOver = this.#isWaiting = this.isReplayed = false
+    this.#onEvent = onEvent
     this.#driver.reopen()
     return this
+  }
+
+  /** Comes to the stop at which its journal already stands, if it can without work. */
+  rest(): void {
+    this.#isOver = true
+    this.#isWaiting = this.#driver.rest()
   }
 
   answer(answer: Answer): Promise<void> {
@@ -146,6 +157,7 @@ export class Session implements Recipient {
       const isNews = ({ severity, code }: Diagnostic): boolean =>
         !resumed || severity !== 'info' || code === 'run/upgraded'
       if (this.#onEvent) for (const diagnostic of notices.filter(isNews)) this.#emit({ type: 'notice', diagnostic })
+      if (this.#onEvent && !this.isReplayed) for (const event of this.#driver.recap()) this.#emit(event)
       const { status, report, entries, cause } = await this.#driver.drive(signal)
       this.#isOver = true
       await log.append(...entries)

@@ -32,6 +32,8 @@ function withFiles(values: Record<string, unknown>, { files }: Form): Record<str
   throw new SlotwiseError('usage/request', `"${twice}" is given twice.`)
 }
 
+const wantsEvents = ({ req }: Exchange): boolean => req.header('accept')?.includes('text/event-stream') === true
+
 /** With the run's events, with the run as it stands, or with the run once it has stopped: as the caller prefers. */
 async function respond(
   exchange: Exchange,
@@ -40,7 +42,7 @@ async function respond(
 ): Promise<Response> {
   const { outgoing, service } = exchange.env
   outgoing.setHeader('location', runPath(runId))
-  if (exchange.req.header('accept')?.includes('text/event-stream')) {
+  if (wantsEvents(exchange)) {
     return liveRun ? sendFeed(exchange, liveRun.feed, after) : sendRunEvents(exchange, runId)
   }
   const prefer = exchange.req.header('prefer') ?? ''
@@ -50,7 +52,9 @@ async function respond(
     if (!(await resultIfOurs(liveRun))) await service.runs.untilStopped(runId, left)
   }
   if (seconds !== '0') await within(stopped(), seconds === undefined ? undefined : Number(seconds) * 1000)
-  const { view } = await service.views.open(runId)
+  const view = /\breturn=minimal\b/.test(prefer)
+    ? await service.runs.summaryOf(runId)
+    : (await service.views.open(runId)).view
   return sendJson(exchange, view, view.stoppedAt === undefined ? 202 : doneStatus)
 }
 
@@ -154,7 +158,7 @@ export const CONTROL_OPERATIONS: Operation[] = [
       const body = await readRequest(exchange)
       const { step, values = {}, parts, budget, secrets, ...verdict } = shaped(ApprovalRequestSchema, body.value)
       const decision = { ...verdict, values: withFiles(mergeParts(values, parts), body) }
-      const control = { budget, secrets, traceparent }
+      const control = { budget, secrets, traceparent, needsNoReplay: !wantsEvents(exchange) }
       return respond(exchange, await service.runs.approve(paramOf(exchange, 'runId'), step, decision, control))
     },
   },

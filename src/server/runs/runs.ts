@@ -34,6 +34,8 @@ export interface ControlOptions extends Pick<DriveOptions, 'budget' | 'secrets'>
   traceparent?: string
   /** The caller waits for the outputs and tries again if it loses them, so a restart must not go on with it too. */
   isAttached?: boolean
+  /** The caller does not follow the events, so those of finished work need not be told again. */
+  needsNoReplay?: boolean
 }
 
 /** A run after something was done to it. Without a `liveRun`, it has stopped, or another process drives it. */
@@ -157,6 +159,13 @@ export class Runs {
     return (await hereOrByDriver(this.service.source.archive.store, runId, { step, decision }, here)) ?? { runId }
   }
 
+  /** Gets ready for an answer to a run with many questions. What goes wrong here is met again by that answer. */
+  async prepare(runId: string): Promise<void> {
+    await this.#inTurn(runId, async (_, { status, on }) => {
+      if (status === 'waiting' && on !== 'temporal') await this.service.source.stored.engine.prepare(runId)
+    }).catch(() => {})
+  }
+
   /** Settles once the run has stopped. Cancelling twice is no fault; cancelling a run that has ended is. */
   cancel(runId: string): Promise<ControlledRun> {
     return this.#inTurn(runId, async (live, { on }) => {
@@ -221,6 +230,7 @@ export class Runs {
     const liveRun: LiveRun = this.#follow(source.stored, control, (own) =>
       drive(source.stored, own, {
         runId: hooks?.runId,
+        needsNoReplay: control.needsNoReplay,
         async beforeWrite(runId, earlier) {
           await hooks?.beforeWrite?.(runId, earlier)
           const claim = (earlier && (await claimOf?.(earlier))) ?? { crashes: 0, finished: earlier?.settled.size ?? 0 }
@@ -292,6 +302,7 @@ export class Runs {
 
 type OwnOptions = Parameters<Drive>[0]
 
-function runOptionsOf({ traceparent: _, isAttached: __, ...options }: RunOptions & ControlOptions): RunOptions {
+function runOptionsOf(given: RunOptions & ControlOptions): RunOptions {
+  const { traceparent: _trace, isAttached: _attached, needsNoReplay: _replay, ...options } = given
   return options
 }

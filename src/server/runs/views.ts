@@ -5,6 +5,7 @@ import type { RunEvent, RunSummary } from '../../engine/index.js'
 import { runIdPages } from '../../engine/index.js'
 import { sourceFileOf } from '../../project/index.js'
 import type { Service } from '../service.js'
+import { Journals } from './journals.js'
 import { Recent } from './recent.js'
 
 const KEPT_SUMMARIES = 50_000
@@ -23,18 +24,22 @@ export class Views {
   /** A completed run never changes, so a filter can pass over it without opening its journal again. */
   readonly #completed = new Recent<RunSummary>(KEPT_SUMMARIES)
 
-  constructor(private readonly service: Service) {}
+  readonly journals: Journals
+
+  constructor(private readonly service: Service) {
+    this.journals = new Journals(service)
+  }
 
   /** Callers must not change what this gives. */
   async open(runId: string): Promise<OpenedRun> {
-    const { runs, source, exposure } = this.service
+    const { runs, exposure } = this.service
     const summary = await runs.summaryOf(runId)
     const key = summary.status === 'completed' ? `${runId} ${summary.stoppedAt}` : undefined
     if (key && key === this.#latest?.key) return this.#latest.opened
 
     const live = summary.status === 'running' ? runs.live(runId) : undefined
     const [steps, waiting] = [[...(live?.steps ?? [])], [...(live?.waiting.values() ?? [])]]
-    const opened = await viewRun(source.archive, summary, exposure.catalog)
+    const opened = await viewRun(await this.journals.read(runId), summary, exposure.catalog)
     const { view, values } = opened
     // In the plan's order, so that steps do not change places as they finish.
     const reports = new Map(steps)
