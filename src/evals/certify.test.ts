@@ -153,3 +153,27 @@ it('never certifies an extractor on its examples', async () => {
   })
   expect((await certify(root)).gates).toMatchObject([{ leftOut: { 'learned from': 2 }, cases: { counted: 1 } }])
 })
+
+it("goes by an extractor's confidence in the fields that the gate names, and finds a right value in any spelling", async () => {
+  const slip = (n, label = 'Total') => `${label}: ${n},50 €\n`
+  const labelled = (n) => ({ inputs: { document: `${slip(n)}Paid: 1.250,00 €\nThank you` }, outputs: bill(n + 0.5) })
+  const root = shop({
+    'agents/finder/agent.yaml': 'id: finder\nkind: extract\noutputs: [{ name: bill, type: shop/bill }]',
+    'pipelines/pay.yaml': `
+inputs: { document: document/text }
+steps:
+  read: { agent: finder, in: { document: inputs.document }, gate: { risk: 0.1, fields: [bill/total], onFail: review } }
+outputs: { bill: read.bill }`,
+    'evals/bills.yaml': 'target: finder\ncases: bills.jsonl',
+    'evals/bills.jsonl': lines(Array.from({ length: 40 }, (_, n) => labelled(n + 1))),
+  })
+  const project = await loadProject(root)
+  const { outputs } = await project.run('finder', labelled(7).inputs)
+  expect(outputs.bill.quality.confidence).toBeLessThan(0.5)
+  await project.certify('bills')
+  expect((await project.run('pay', labelled(70).inputs)).status).toBe('completed')
+
+  writeFiles(root, { 'evals/bills.jsonl': lines([{ ...labelled(1), outputs: { bill: { total: 1250 } } }]) })
+  const [wrong] = (await project.evaluate('bills', { fresh: true })).worst[0].wrong
+  expect(wrong.cause).toContain('the right value is in inputs.document')
+})

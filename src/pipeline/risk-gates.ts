@@ -1,5 +1,5 @@
 import type { Diagnostic, JsonObject } from '../base/index.js'
-import type { QualityMetadata } from '../define/index.js'
+import type { Evidence, QualityMetadata } from '../define/index.js'
 import type { Plan } from './plan.js'
 
 /** One task of a step with `gate: { risk }`. */
@@ -13,7 +13,7 @@ export interface GatePlace {
 export interface GateItem extends GatePlace {
   /** Which agent of the step gave the outputs, from 0. */
   agent: number
-  outputs: Record<string, { quality?: QualityMetadata }>
+  outputs: Record<string, { quality?: QualityMetadata; evidence?: Evidence }>
   /** Why its confidence is not one that a certificate has measured. */
   obstacle?: string
   /** Set in an eval, which draws no audits. */

@@ -82,7 +82,7 @@ export class ExtractAdapter implements Adapter {
     const { find, Source } = await import('../../evidence/index.js')
     const { learnFrom } = await import('./learning.js')
     const examples = this.#readExamples()
-    this.#lessons ??= learnFrom(examples, accepts, this.host).catch((thrown: unknown) => {
+    this.#lessons ??= learnFrom(examples, accepts, this.host, context).catch((thrown: unknown) => {
       this.#lessons = undefined
       throw thrown
     })

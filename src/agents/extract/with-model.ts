@@ -218,7 +218,7 @@ class Reading {
     const turns: JsonObject[] = []
     let room = this.#size / 3
     for (const example of examples.slice(0, MOST_EXAMPLES)) {
-      const layout = await layoutOfExample(example, host.catalog.converter)
+      const layout = await layoutOfExample(example, host.catalog.converter, this.request.context)
       const { text } = renderLayout(layout, 'markdown')
       if (text.length > room) continue
       room -= text.length

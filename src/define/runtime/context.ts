@@ -38,6 +38,11 @@ export interface AgentContext<Params = unknown> {
   readonly attempt: number
   /** Set for an agent whose kind gives it `tools`. */
   readonly conversation?: Conversation
+  /** The store's cache of what was read from documents. Pruning empties it. */
+  readonly documentCache?: {
+    get(key: string): Promise<string | undefined>
+    set(key: string, entry: string): Promise<void>
+  }
 
   /** False for an optional input that was not given. */
   hasInput(slotName: string): boolean

@@ -43,6 +43,10 @@ export class CallContext implements AgentContext {
     return this.#call.cancellation.signal
   }
 
+  get documentCache(): AgentContext['documentCache'] {
+    return this.#call.environment.values.content.documents
+  }
+
   get idempotencyKey(): string {
     const { request, environment } = this.#call
     const again = environment.redone?.filter((task) => isWithin(request.key, task)).length

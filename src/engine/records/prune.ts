@@ -86,6 +86,8 @@ export async function prune(
     }
   }
 
+  for (const file of olderThanMs === undefined ? [] : await filesIn(store, 'evals'))
+    if (file.modifiedAt <= cutoff) await remove(file)
   for (const file of await filesIn(store, 'store'))
     if (!used.has(basename(file.key)) && file.modifiedAt <= spareSince) await remove(file)
   return result

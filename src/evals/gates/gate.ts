@@ -1,4 +1,4 @@
-import { getOwn, SlotwiseError, setOwn } from '../../base/index.js'
+import { getOwn, SlotwiseError, setOwn, toPointer, valueAt } from '../../base/index.js'
 import { type QualityMetadata, shortfallOf } from '../../define/index.js'
 import type { Plan, PlannedStep, StepData } from '../../pipeline/index.js'
 import { resolveField, type Slots } from '../cases/labels.js'
@@ -46,18 +46,35 @@ export function fieldsOfGate({ data, step }: RiskGate): string[][] {
   return named ?? [...step.outputs.keys()].map((name) => [name])
 }
 
+interface ScoredOutput {
+  quality?: QualityMetadata
+  evidence?: Readonly<Record<string, unknown>>
+}
+
+/** An extractor scores each field, so a field that the gate is not about need not pull the item down. */
+function scoreOfFields(paths: readonly string[][], { quality, evidence = {} }: ScoredOutput): number | undefined {
+  if (quality?.completeness !== undefined || paths.some((path) => path.length === 0)) return undefined
+  const scores = paths.map((path) =>
+    Object.entries(evidence)
+      .filter(([pointer]) => `${pointer}/`.startsWith(`${toPointer(path)}/`))
+      .map(([, field]) => Number(valueAt(field, ['confidence']))),
+  )
+  return scores.every(({ length }) => length > 0) ? scores.flat().reduce((a, b) => Math.min(a, b)) : undefined
+}
+
 /** The one confidence of an item, the same when certifying and in a run. Undefined where the item cannot pass. */
-export function scoreOfItem(
-  gate: RiskGate,
-  outputs: Readonly<Record<string, { quality?: QualityMetadata }>>,
-): number | undefined {
-  const names = new Set(fieldsOfGate(gate).map(([name]) => name))
+export function scoreOfItem(gate: RiskGate, outputs: Readonly<Record<string, ScoredOutput>>): number | undefined {
+  const fields = fieldsOfGate(gate)
+  const extracts = gate.chain.every(({ agent }) => agent?.config.kind === 'extract')
   const scores: number[] = []
-  for (const [name, { quality }] of Object.entries(outputs)) {
+  for (const [name, output] of Object.entries(outputs)) {
+    const { quality } = output
+    const paths = fields.filter(([slot]) => slot === name).map((path) => path.slice(1))
     if (shortfallOf(quality, gate.step.gate ?? {}) !== undefined) return undefined
-    if (!names.has(name)) continue
-    if (!quality?.confidence || quality.unscored) return undefined
-    scores.push(quality.confidence)
+    if (paths.length === 0) continue
+    const score = (extracts ? scoreOfFields(paths, output) : undefined) ?? quality?.confidence
+    if (!score || quality?.unscored) return undefined
+    scores.push(score)
   }
   return scores.length > 0 ? Math.min(...scores) : undefined
 }

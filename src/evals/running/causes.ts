@@ -1,10 +1,12 @@
 // Where a wrong field went wrong, as far as lineage can tell.
 
+import { layoutFrom } from '../../agents/index.js'
 import { getOwn, setOwn } from '../../base/index.js'
-import { contentKindOf, MIME } from '../../define/index.js'
+import { contentKindOf } from '../../define/index.js'
 import type { RunResult } from '../../engine/index.js'
 import { type ValueRecord, type ValueTable, valuesBehind } from '../../engine/index.js'
-import { type FieldResult, folded } from '../cases/compare.js'
+import type { Source } from '../../evidence/index.js'
+import type { FieldResult } from '../cases/compare.js'
 import type { Answer } from '../formats.js'
 import { checksumOfFacts } from './basis.js'
 
@@ -17,7 +19,8 @@ export async function causesOf(wrong: readonly FieldResult[], result: RunResult)
   const values = valuesBehind(result)
   const causes: Answer['causes'] = {}
   if (!values || wrong.length === 0) return causes
-  const texts = new Map<string, string | undefined>()
+  const { matchesOf } = await import('../../evidence/index.js')
+  const texts = new Map<string, Source | undefined>()
   for (const each of wrong) {
     const { expected, field } = each
     const id = getOwn(result.outputs, field.split('/')[0] ?? '')?.provenanceRef
@@ -28,7 +31,7 @@ export async function causesOf(wrong: readonly FieldResult[], result: RunResult)
       if (taker !== '') {
         if (!texts.has(record.id)) texts.set(record.id, await textOf(values, record))
         const text = texts.get(record.id)
-        if (text !== undefined && shows(text, expected)) {
+        if (text !== undefined && matchesOf(text, expected).length > 0) {
           cause = { step: taker, cause: `the right value is in ${record.id}, and ${taker} gave another` }
           break
         }
@@ -50,16 +53,16 @@ export async function causesOf(wrong: readonly FieldResult[], result: RunResult)
   return causes
 }
 
-async function textOf(values: ValueTable, record: ValueRecord): Promise<string | undefined> {
-  if (record.content === undefined) return undefined
-  const kind = contentKindOf(record.type.mimeType)
-  const content = await values.content.get(record.content, kind)
-  if (kind !== 'binary') return typeof content === 'string' ? content : JSON.stringify(content)
+async function textOf(values: ValueTable, { content: key, type, id }: ValueRecord): Promise<Source | undefined> {
+  if (key === undefined) return undefined
+  const { Source } = await import('../../evidence/index.js')
+  const content = await values.content.get(key, contentKindOf(type.mimeType))
+  const reading = layoutFrom(content, type.mimeType, id, (given, from, to) =>
+    values.catalog.converter.convert(given, from, to, { parsed: true, cache: values.content.documents }),
+  )
   // What cannot be read as text tells nothing either way.
-  const text = await values.catalog.converter.convert(content, record.type.mimeType, MIME.text).catch(() => undefined)
-  return typeof text === 'string' ? text : undefined
-}
-
-function shows(text: string, value: string | number): boolean {
-  return folded(text).includes(folded(String(value)))
+  return reading.then(
+    (layout) => new Source(layout, id),
+    () => undefined,
+  )
 }

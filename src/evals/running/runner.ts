@@ -22,11 +22,12 @@ import {
   valuesBehind,
 } from '../../engine/index.js'
 import { type AgentEntry, natureOf, type Plan, stepsWithEscalations, withNested } from '../../pipeline/index.js'
-import { MemoryStore, type RunStore } from '../../stores/index.js'
+import type { RunStore } from '../../stores/index.js'
 import { checksumOfInputs, type EvalCase, inputsOf } from '../cases/read.js'
 import { type Answer, EvalAnswersSchema } from '../formats.js'
 import type { EvalHost } from '../host.js'
 import { basisOfPlan, basisOfReaders, checksumOfFacts } from './basis.js'
+import { CaseStore } from './case-store.js'
 import type { Meter } from './meter.js'
 
 const KEPT_ANSWERS = 8
@@ -53,7 +54,7 @@ export class Runner {
     this.#store = host.store()
     const storage = Object.assign(new MemoryStorage(0), {
       cache: new ResultCache(this.#store),
-      storeForNew: () => new MemoryStore(),
+      storeForNew: () => new CaseStore(this.#store),
     })
     this.#engine = new Engine(catalog, storage, new ResourceLoader(host.resources, host.root).resourceOf)
   }
