@@ -11,4 +11,5 @@ export { type LayoutSource, type RenderedLayout, renderLayout } from './layout/r
 export { asLayout } from './layout/schema.js'
 export { type LayoutPiece, type SplitOptions, splitLayout } from './layout/split.js'
 export { FORMAT_LIMITS } from './limits.js'
+export { attachmentOf } from './mail/attachment.js'
 export { asBuffer, sniffMimeType } from './sniff.js'

@@ -161,13 +161,16 @@ async function certifyGate(
     moreCases: moreCases?.(),
   }
   const file = certificateFileOf(gate)
-  writeFileAtomic(join(host.root, file), formatJson({ formatVersion: 1, ...facts, basis } satisfies Certificate))
   const tradeOffs = [...new Set([...OTHER_RISKS, risk])]
     .sort((a, b) => a - b)
     .map((other) => {
       const outcome = certifyChain(trials, chain.length, { risk: other, level })
       return { risk: other, passShare: outcome.passShare, costUsd: outcome.costUsd }
     })
+  writeFileAtomic(
+    join(host.root, file),
+    formatJson({ formatVersion: 1, ...facts, tradeOffs, basis } satisfies Certificate),
+  )
   return { ...facts, file, leftOut, tradeOffs }
 }
 

@@ -1,11 +1,12 @@
-import { type Diagnostic, errorDiagnostic, type Json, parseShape, SlotwiseError, setOwn } from '../base/index.js'
-import { newRunId, parseLine } from '../engine/index.js'
+import { type Diagnostic, errorDiagnostic, type Json, SlotwiseError, setOwn } from '../base/index.js'
+import { newRunId, timestamp } from '../engine/index.js'
 import type { RunStore } from '../stores/index.js'
 import { assertCasesFit } from './cases/labels.js'
 import { readCases } from './cases/read.js'
 import { rulesOf } from './cases/rules.js'
 import { evalFiles, readEval } from './definition.js'
-import { type CaseVerdict, EvalRunSchema } from './formats.js'
+import type { CaseVerdict, EvalRun } from './formats.js'
+import { evalRunIdsIn, readEvalRun } from './history.js'
 import type { EvalHost } from './host.js'
 import { type CaseResult, type Measured, type Measures, measureCases, shareOfCorrect } from './running/measure.js'
 import type { RunnerOptions } from './running/meter.js'
@@ -93,18 +94,22 @@ export async function evaluate(host: EvalHost, id: string, options: EvalOptions 
 
   const { results, ...measures } = await measure(runner, {})
   const variants: EvalResult['variants'] = {}
+  const totals: NonNullable<EvalRun['report']>['variants'] = {}
   for (const { name, own, ...variant } of planned) {
     const { results: theirs, ...rest } = await measure(own, variant)
     setOwn(variants, name, { ...rest, ...comparisonOf(results, theirs) })
+    setOwn(totals, name, { ...rest, target: variant.target })
   }
 
   const evalRunId = newRunId()
-  const stored = {
-    formatVersion: 1,
-    evalRunId,
-    eval: definition.id,
-    results: results.map(({ id, name, correct }) => ({ id, name, correct })),
+  const report = {
+    ...measures,
+    target: definition.target,
+    at: timestamp(),
+    variants: totals,
+    stopped: meter.stop?.message,
   }
+  const stored: EvalRun = { formatVersion: 1, evalRunId, eval: definition.id, report, results }
   await host.store().put(`evals/runs/${evalRunId}.json`, Buffer.from(JSON.stringify(stored)))
   const diagnostics = meter.stop
     ? [errorDiagnostic(meter.stop.code, meter.stop.message, { hint: meter.stop.hint })]
@@ -138,7 +143,7 @@ export async function evaluate(host: EvalHost, id: string, options: EvalOptions 
 export const percent = (share: number): string => `${Number((share * 100).toFixed(1))}%`
 
 /** Repeated cases count once, since they are no further evidence. */
-function comparisonOf(before: readonly CaseVerdict[], after: readonly CaseVerdict[]): Comparison {
+export function comparisonOf(before: readonly CaseVerdict[], after: readonly CaseVerdict[]): Comparison {
   const was = new Map(before.map(({ id, correct }) => [id, correct]))
   const shared = [...new Map(after.map((each) => [each.id, each])).values()].filter(({ id }) => was.has(id))
   const became = (right: boolean): string[] =>
@@ -149,12 +154,8 @@ function comparisonOf(before: readonly CaseVerdict[], after: readonly CaseVerdic
 }
 
 async function storedResults(store: RunStore, evalId: string, name: string): Promise<CaseVerdict[] | undefined> {
-  const files = (await store.list('evals/runs')).filter(
-    (file) => file.endsWith('.json') && (name === 'last' || file === `${name}.json`),
-  )
-  for (const file of files.sort().reverse()) {
-    const value = parseLine(Buffer.from((await store.get(`evals/runs/${file}`)) ?? []).toString())
-    const run = parseShape(EvalRunSchema, { value }, 'storage/damaged', `The eval run ${file}`)
+  for (const id of (await evalRunIdsIn(store)).filter((each) => name === 'last' || each === name)) {
+    const run = await readEvalRun(store, id)
     if (run.eval === evalId || name !== 'last') return run.results
   }
   if (name === 'last') throw new SlotwiseError('usage/unknown-run', `The eval ${evalId} has not been run yet.`)

@@ -66,6 +66,10 @@ export const CertificateSchema = z.strictObject({
     checksum: z.string(),
   }),
   moreCases: z.int().nullable().optional().describe('Where nothing passes: how many more would do, or null for none'),
+  tradeOffs: z
+    .array(z.strictObject({ risk: z.number(), passShare: z.number(), costUsd: z.number() }))
+    .optional()
+    .describe('What the same cases would certify at other risks'),
   basis: z
     .record(z.string(), z.string())
     .describe('A checksum of each thing that decides the answers and their scores'),
@@ -73,12 +77,41 @@ export const CertificateSchema = z.strictObject({
 
 const CaseVerdictSchema = z.object({ id: z.string(), name: z.string(), correct: z.boolean() })
 
+const ShareSchema = z.object({ share: z.number(), low: z.number(), high: z.number() })
+const TotalsSchema = z.object({
+  target: z.string(),
+  correct: ShareSchema,
+  costUsd: z.number(),
+  milliseconds: z.number(),
+})
+
+const WrongFieldSchema = z.object({
+  field: z.string(),
+  expected: z.json().optional(),
+  got: z.json().optional(),
+  evidence: z.unknown().optional(),
+  step: z.string().optional(),
+  cause: z.string().optional(),
+})
+
 /** `evals/runs/<id>.json` in the store. */
 export const EvalRunSchema = z.object({
   formatVersion: Version,
   evalRunId: z.string(),
   eval: z.string(),
-  results: z.array(CaseVerdictSchema),
+  report: TotalsSchema.extend({
+    at: z.string(),
+    fields: z.record(z.string(), ShareSchema.extend({ cases: z.int() })),
+    variants: z.record(z.string(), TotalsSchema),
+    stopped: z.string().optional().describe('Why it ended before its last case'),
+  }).optional(),
+  results: z.array(
+    CaseVerdictSchema.extend({
+      wrong: z.array(WrongFieldSchema).optional(),
+      problem: z.string().optional(),
+      confidence: z.number().optional(),
+    }),
+  ),
 })
 
 const AnswerSchema = z.object({
@@ -107,4 +140,5 @@ export const EvalAnswersSchema = z.object({ formatVersion: Version, answers: z.a
 export type FieldRule = z.infer<typeof FieldRuleSchema>
 export type Certificate = z.infer<typeof CertificateSchema>
 export type CaseVerdict = z.infer<typeof CaseVerdictSchema>
+export type EvalRun = z.infer<typeof EvalRunSchema>
 export type Answer = z.infer<typeof AnswerSchema>

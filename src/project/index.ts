@@ -1,6 +1,7 @@
 export { testAgents } from './agent-tests.js'
 export { type BundleOptions, type BundleResult, bundleAgent } from './bundle/index.js'
 export { type ProjectConfig, ProjectConfigSchema, readConfig } from './config.js'
+export { evalHostOf } from './evals.js'
 export { type GatheredInputs, gatherInputs } from './gather-inputs.js'
 export { impactSince, withRevision } from './impact.js'
 export { initProject } from './init.js'

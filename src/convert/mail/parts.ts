@@ -36,11 +36,8 @@ export async function readMailPages(request: ReadRequest, tally = { parts: 0 }, 
     throw refusal('input/too-large', `has over ${FORMAT_LIMITS.mailParts} attachments`, { file })
 
   const pages: LayoutPage[][] = [[{ number: 1, blocks: messageOf(mail, options) }]]
-  const names = new Set<string>()
   const logos: string[] = []
-  for (const attachment of mail.attachments) {
-    const format = formatOf(attachment)
-    const name = freeName(attachment.name?.replace(/[/\\\p{Cc}]/gu, '_') || `attachment.${extensionOf(format)}`, names)
+  for (const { name, format, ...attachment } of namedAttachmentsOf(mail)) {
     if (attachment.isInline && format.startsWith('image/') && attachment.bytes.length < LOGO_BYTES) {
       logos.push(name)
       continue
@@ -72,6 +69,16 @@ export async function readMailPages(request: ReadRequest, tally = { parts: 0 }, 
       infoDiagnostic('input/left-out', `Left out: small pictures in the message (${listed(logos)}).`, { file }),
     )
   return pages.flat()
+}
+
+/** Each with its format, and a name that no other has. */
+export function namedAttachmentsOf({ attachments }: Mail): (Attachment & { name: string; format: string })[] {
+  const names = new Set<string>()
+  return attachments.map((attachment) => {
+    const format = formatOf(attachment)
+    const name = freeName(attachment.name?.replace(/[/\\\p{Cc}]/gu, '_') || `attachment.${extensionOf(format)}`, names)
+    return { ...attachment, name, format }
+  })
 }
 
 function messageOf({ headers, html, text = '' }: Mail, options: ConvertOptions): LayoutBlock[] {

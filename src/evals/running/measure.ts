@@ -23,6 +23,8 @@ export interface CaseResult extends CaseVerdict {
   wrong: WrongField[]
   /** Why its run gave no whole answer, or how it missed the case's `error` or `quality`. */
   problem?: string
+  /** The lowest of its outputs'. Unset where one is unscored. */
+  confidence?: number
   milliseconds: number
 }
 
@@ -122,8 +124,15 @@ function resultOfCase(given: EvalCase, answer: Answer, fields: FieldResult[]): C
     correct: wrong.length === 0 && !problem,
     wrong,
     problem,
+    confidence: confidenceOf(answer),
     milliseconds: answer.milliseconds,
   }
+}
+
+function confidenceOf({ outputs }: Answer): number | undefined {
+  const qualities = Object.values(outputs).map(({ quality }) => quality)
+  const scores = qualities.flatMap((quality) => quality?.confidence ?? [])
+  return scores.length === 0 || qualities.some((quality) => quality?.unscored) ? undefined : Math.min(...scores)
 }
 
 function problemOf(
