@@ -9,6 +9,10 @@ export const links = {
   run: (id: string, query: Query = {}) => withQuery(path`/runs/${id}`, query),
   runGraph: (id: string, query: Query = {}) => withQuery(path`/runs/${id}/graph`, query),
   lineage: (id: string, query: Query = {}) => withQuery(path`/runs/${id}/lineage`, query),
+  queue: (query: Query = {}) => withQuery('/review', query),
+  review: ({ runId, step }: { runId: string; step: string }, query: Query = {}) =>
+    withQuery(path`/review/${runId}`, { step, ...query }),
+  evalRun: (id: string, query: Query = {}) => withQuery(path`/evals/${id}`, query),
   agent: (agent: string) => withQuery('/catalogue', { agent }),
   type: (type: string) => withQuery('/catalogue/types', { type }),
   plan: (query: Query = {}) => withQuery('/catalogue/plan', query),

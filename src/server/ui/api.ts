@@ -20,6 +20,8 @@ export type {
 export type { TaskState } from '../../gnap/index.js'
 export type { SchemaViolation } from '../../json-schema/index.js'
 export type { Problem } from '../http/problem.js'
+export type * from './evals/api.js'
+export type * from './review/api.js'
 
 /** `converted` is proved too. `unproved` is checked at run time. */
 export type Mark = 'proved' | 'converted' | 'unproved' | 'broken'

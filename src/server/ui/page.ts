@@ -5,7 +5,7 @@ import { isDirectory, SlotwiseError } from '../../base/index.js'
 import { ownRoot } from '../../project/index.js'
 import type { Exchange } from '../http/exchange.js'
 
-const VIEW_PATH = /^\/((pipelines|start|runs|catalogue|contracts|board)(\/.*)?)?$/
+const VIEW_PATH = /^\/((pipelines|start|review|evals|runs|catalogue|contracts|board)(\/.*)?)?$/
 const ASSETS = '/assets/'
 
 /** Nothing but our own files may run or load, and no string may become markup. */

@@ -1,4 +1,5 @@
 // The routes that only the page needs. For all else it calls the same API as any other client.
+
 import type { Hono } from 'hono'
 import { z } from 'zod'
 import { sendEvents } from '../http/event-stream.js'
@@ -8,6 +9,7 @@ import { Catalogue } from './catalogue.js'
 import type { LiveProject } from './live-project.js'
 import type { Page } from './page.js'
 import { formOf, pipelineOf, projectViewOf } from './project-views.js'
+import { addReviewRoutes } from './review/routes.js'
 import { boardOf, contractsOf } from './team-views.js'
 import { timelineOf } from './timeline.js'
 import { ValueCheckSchema, violationsOf } from './value-check.js'
@@ -58,6 +60,8 @@ export function addRoutes(app: Hono<ServerEnv>, page: Page, live: LiveProject, i
     const { against } = shaped(ComparisonSchema, (await readJson(exchange)).value)
     return sendJson(exchange, await contractsOf(live.project.root, isNarrowed, against))
   })
+
+  addReviewRoutes(app)
 
   app.get('/ui/revisions', (exchange) =>
     sendEvents(exchange, async function* (signal) {
