@@ -119,7 +119,10 @@ export function isAgentDefinition(value: unknown): value is AgentDefinition {
 /** The file from which `callee` was called. */
 export function callerFile(callee: (...args: never[]) => unknown): string | undefined {
   const trace: { stack?: unknown } = {}
+  const { stackTraceLimit } = Error
+  Error.stackTraceLimit = 1
   Error.captureStackTrace(trace, callee)
+  Error.stackTraceLimit = stackTraceLimit
   const frame = String(trace.stack).split('\n')[1] ?? ''
   const location = /(?:\(|at (?:async )?)((?:file:\/\/|\/|[A-Za-z]:[\\/]).*?):\d+:\d+\)?$/.exec(frame)?.[1]
   return location?.startsWith('file:') ? fileURLToPath(location) : location

@@ -26,7 +26,9 @@ const CODE_FILE = /^agent\.[cm]?[jt]s$/i
 
 export async function loadAgents(workspace: Workspace): Promise<void> {
   const top = workspace.folder('agents')
-  const folders = groupBy(workspace.filesIn(top), dirname)
+  const paths = workspace.filesIn(top)
+  await workspace.modules.prepare(paths)
+  const folders = groupBy(paths, dirname)
 
   const load = async (id: string, path: string, work: () => unknown): Promise<void> => {
     const causes = await workspace.attempt(path, work)

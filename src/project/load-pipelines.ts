@@ -6,7 +6,9 @@ import { MODULE_FILE } from './modules.js'
 import type { Origin, Workspace } from './workspace.js'
 
 export async function loadPipelines(workspace: Workspace): Promise<void> {
-  for (const path of workspace.filesIn(workspace.folder('pipelines'))) {
+  const paths = workspace.filesIn(workspace.folder('pipelines'))
+  await workspace.modules.prepare(paths)
+  for (const path of paths) {
     const stem = basename(path).replace(/\.\w+$/, '')
     const load = MODULE_FILE.test(path) ? loadModule : /\.(ya?ml|json)$/i.test(path) ? loadFile : undefined
     const causes = load && (await workspace.attempt(path, () => load(workspace, path, stem)))

@@ -21,6 +21,7 @@ const TYPE_FILE = /\.type\.(json|ya?ml)$/i
 
 export async function loadTypes(workspace: Workspace): Promise<void> {
   const files = workspace.filesIn(workspace.folder('types'))
+  await workspace.modules.prepare(files)
   for (const path of files.filter((name) => MODULE_FILE.test(name)))
     await workspace.attempt(path, () => loadModule(workspace, path))
   for (const path of files.filter((name) => TYPE_FILE.test(name)))

@@ -48,6 +48,7 @@ export async function loadProject(directory = '.', { store }: { store?: StoreOpt
   await loadPackages(workspace)
   await loadPipelines(workspace)
   await loadResources(workspace)
+  await workspace.modules.save()
   return new Project(workspace, store)
 }
 

@@ -11,24 +11,45 @@ import {
   isRecord,
   messageOf,
   portablePath,
+  readText,
   type SourceLocation,
 } from '../base/index.js'
+import { Compiler, IMPORTS_MODULE, Imports } from './compiler/index.js'
 import { findPackage, ownEntryPoints, ownRoot } from './own-package.js'
 
 export const MODULE_FILE = /(?<!\.d|\.test|\.spec)\.[cm]?[jt]s$/i
 
+const STACK_FRAMES = 50
+
 /** Loads a project's TypeScript and JavaScript, with no build step. Each loader sees the files as they are now. */
 export class ModuleLoader {
   readonly #root: string
-  #jiti: Promise<Jiti> | undefined
+  #started: Promise<{ jiti: Jiti; compiler: Compiler }> | undefined
 
   constructor(root: string) {
     this.#root = root
   }
 
+  /** Makes the loading of many files quicker. */
+  async prepare(paths: readonly string[]): Promise<void> {
+    const typeScript = paths.filter((path) => MODULE_FILE.test(path) && path.endsWith('ts'))
+    if (typeScript.length > 0) await (await this.#tools()).compiler.prepare(typeScript)
+  }
+
+  /** Keeps what was compiled for the next process. */
+  async save(): Promise<void> {
+    const started = await this.#started?.catch(() => undefined)
+    started?.compiler.save()
+  }
+
   async load(path: string): Promise<Record<string, unknown>> {
-    this.#jiti ??= this.#start()
-    const loaded: unknown = await (await this.#jiti).import(path)
+    const { jiti } = await this.#tools()
+    const limit = Error.stackTraceLimit
+    // The line of the project's own code may lie far down the stack of an error.
+    if (limit < STACK_FRAMES) Error.stackTraceLimit = STACK_FRAMES
+    const loaded: unknown = await jiti.import(path).finally(() => {
+      if (limit < STACK_FRAMES) Error.stackTraceLimit = limit
+    })
     // CommonJS gives its one export in place of a namespace, or wraps a compiled namespace in another.
     if (!isRecord(loaded) || !('default' in loaded || loaded.__esModule || Symbol.toStringTag in loaded)) {
       return { ...(isRecord(loaded) && loaded), default: loaded }
@@ -42,8 +63,7 @@ export class ModuleLoader {
   /** The file behind a path from the project's root, or behind the name of an installed package. */
   async resolve(name: string): Promise<string> {
     if (existsSync(resolve(this.#root, name))) return resolve(this.#root, name)
-    this.#jiti ??= this.#start()
-    return fileURLToPath((await this.#jiti).esmResolve(name))
+    return fileURLToPath((await this.#tools()).jiti.esmResolve(name))
   }
 
   /** Why a module did not load, at the line of the project's own code that is nearest the cause. */
@@ -70,7 +90,12 @@ export class ModuleLoader {
     return isInside(this.#root, path) && !path.slice(this.#root.length).includes(`${sep}node_modules${sep}`)
   }
 
-  async #start(): Promise<Jiti> {
+  #tools(): Promise<{ jiti: Jiti; compiler: Compiler }> {
+    this.#started ??= this.#start()
+    return this.#started
+  }
+
+  async #start(): Promise<{ jiti: Jiti; compiler: Compiler }> {
     const root = this.#root
     const tsconfig = ancestorsOf(root)
       .map((directory) => join(directory, 'tsconfig.json'))
@@ -82,9 +107,15 @@ export class ModuleLoader {
     const { createJiti }: typeof import('jiti') = ownRoot()
       ? createRequire(import.meta.url)('jiti')
       : await import('jiti')
-    const jiti = createJiti(join(root, 'slotwise.js'), {
+    const parent = join(root, 'slotwise.js')
+    const compiler = new Compiler(root, createJiti(parent, { fsCache: false }).transform)
+    const jiti = createJiti(parent, {
       alias,
-      tsconfigPaths: tsconfig ?? false,
+      fsCache: false,
+      transform: (module) => ({ code: compiler.compile(module) }),
+      virtualModules: { [IMPORTS_MODULE]: new Imports(alias) },
+      // jiti reads it again for each module.
+      tsconfigPaths: tsconfig && /"(paths|baseUrl|extends)"/.test(readText(tsconfig)) ? tsconfig : false,
       // Without it, only the first module to import a CommonJS package gets its default export.
       interopDefault: true,
     })
@@ -94,7 +125,7 @@ export class ModuleLoader {
       renewNativeModules(loads)
     }
     loads.roots.add(root)
-    return jiti
+    return { jiti, compiler }
   }
 }
 
