@@ -135,6 +135,11 @@ function schemaOf({ op, value }: Condition): Json {
   }
 }
 
+const parts = new WeakMap<ResolvedType, ResolvedType>()
+
+/** Some of a type's values, as an earlier condition left them. What fails for these fails for the whole, and sooner. */
+export const knownPartOf = (type: ResolvedType): ResolvedType | undefined => parts.get(type)
+
 /** Each of a reference's types as the facts leave it: the same, a narrower one, or undefined where they rule it out. */
 export function narrowedTypes(source: Resolved, facts: Claim): Map<ResolvedType, ResolvedType | undefined> {
   const { types, reference, doubt } = source
@@ -144,7 +149,12 @@ export function narrowedTypes(source: Resolved, facts: Claim): Map<ResolvedType,
     if (!left || !type.schema || type.items || isShapeless(type)) return type
     const overlap = types.length === 1 ? overlapOf(left, anything()) : overlapOf(dataSchemaOf(type), left)
     const schema = overlap && plainSchema(overlap)
-    return schema && (isWithin(type.schema, schema) ? type : type.refined(schema))
+    if (!schema) return undefined
+    const part = parts.get(type)?.schema
+    if ((!part || isWithin(part, schema)) && isWithin(type.schema, schema)) return type
+    const refined = type.refined(schema)
+    if (!part) parts.set(type, refined)
+    return refined
   }
   return new Map(types.map((type) => [type, narrowed(type)]))
 }

@@ -6,9 +6,9 @@ import { BuiltWireChecker } from './built-wire.js'
 import type { Catalog } from './catalog.js'
 import { type Constant, constantOf, ignoredIn } from './constant.js'
 import { referencesOf, type WireData } from './definition.js'
-import { isThere, narrowedTypes } from './facts.js'
+import { isThere, knownPartOf, narrowedTypes } from './facts.js'
 import type { Findings } from './findings.js'
-import { Acceptor } from './fit.js'
+import { Acceptor, type Fit } from './fit.js'
 import type { FlowBinding } from './flow.js'
 import { judge, reportHandOff, standingOf } from './hand-off.js'
 import type { HandOff, PlannedSlot } from './plan.js'
@@ -173,9 +173,13 @@ export class WireChecker {
   ): { arriving: ResolvedType[]; narrowed: ResolvedType[] } {
     const { drop } = longForm(wire)
     const carried = (type: ResolvedType): ResolvedType => (drop ? type.without(drop) : type)
+    const fitOf = (type: ResolvedType): Fit | undefined => judge([carried(type)], acceptor, assertion)?.worst
     // A type that fits as it is keeps its name.
-    const fitsAsItIs = (type: ResolvedType): boolean =>
-      !isMapped && judge([carried(type)], acceptor, assertion)?.worst.status === 'proved'
+    const fitsAsItIs = (type: ResolvedType): boolean => {
+      const isListed = (assertion ?? acceptor).types.some(({ id }) => id === type.id)
+      const part = isListed || type.kind !== 'structured' ? undefined : knownPartOf(type)
+      return !isMapped && (!part || fitOf(part)?.counterexample === undefined) && fitOf(type)?.status === 'proved'
+    }
     const left = source.types.every(fitsAsItIs) ? undefined : narrowedTypes(source, facts)
     const kept = source.types.flatMap((type) => (!left || fitsAsItIs(type) ? type : (left.get(type) ?? [])))
     // Where the facts leave nothing, the value is never there, and that is reported as such.

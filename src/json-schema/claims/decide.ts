@@ -11,7 +11,9 @@ import {
   type SchemaNode,
   unionOf,
 } from '../graph/node.js'
+import { ValueSet } from '../graph/value-set.js'
 import { Solver } from '../prove/solver.js'
+import { branchesLeft } from './branches.js'
 import {
   type Atom,
   allOf,
@@ -34,12 +36,16 @@ export const MOST_CLAIMED_INDEX = 1000
 
 /** Looks for values that make `claim` true where `facts` are. It takes the facts themselves to be possible. */
 export function findExample(claim: Claim, facts: Claim = TRUE): Example {
+  return search(claim, facts, branchesLeft)
+}
+
+function search(claim: Claim, facts: Claim, schemaOf: (variable: Variable, known: Claim) => SchemaNode): Example {
   const open = given(facts, claim)
   const whole = allOf([open, factsAbout(facts, variablesOf(open))])
   if (whole === TRUE || whole === FALSE) return whole === TRUE ? new Map() : 'none'
   // All variables are the properties of one record, so that one search covers them.
   const names = new Map([...variablesOf(whole)].map((variable, index) => [variable, `v${index}`]))
-  const properties = new Map([...names].map(([{ schema }, name]) => [name, schema.node]))
+  const properties = new Map([...names].map(([variable, name]) => [name, schemaOf(variable, whole)]))
   const record = createNode({ kinds: OBJECT, object: objectRules({ properties, required: [...names.values()] }) })
   const nodes = new Map<Claim, SchemaNode>()
   const nodeOf = (part: Claim): SchemaNode => {
@@ -63,7 +69,21 @@ export function findExample(claim: Claim, facts: Claim = TRUE): Example {
 /** True only with a proof. */
 export function implies(facts: Claim, claim: Claim): boolean {
   if (claim === TRUE || claim === facts) return true
-  return conjunctsOf(given(facts, claim)).every((part) => findExample(not(part), facts) === 'none')
+  return conjunctsOf(given(facts, claim)).every((part) => isImpossible(not(part), facts))
+}
+
+/** The value that last showed something of a variable to be possible. It often serves again, and is quick to try. */
+const witnesses = new WeakMap<Variable, SchemaNode>()
+
+function isImpossible(claim: Claim, facts: Claim): boolean {
+  const witnessOf = (variable: Variable, known: Claim): SchemaNode =>
+    witnesses.get(variable) ?? branchesLeft(variable, known)
+  const hasWitnesses = [...variablesOf(claim)].every((variable) => witnesses.has(variable))
+  if (hasWitnesses && typeof search(claim, facts, witnessOf) !== 'string') return false
+  const example = findExample(claim, facts)
+  if (typeof example === 'string') return example === 'none'
+  for (const [variable, value] of example) witnesses.set(variable, createNode({ values: new ValueSet([value]) }))
+  return false
 }
 
 /** The values of its variable for which an atom holds, or does not. A negation stands innermost, where a member's schema keeps it. */

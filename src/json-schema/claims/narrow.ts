@@ -4,6 +4,7 @@ import { outlineOf } from '../graph/outline.js'
 import { projectMember } from '../graph/project.js'
 import { ValueSet } from '../graph/value-set.js'
 import { Solver } from '../prove/solver.js'
+import { branchesLeft } from './branches.js'
 import { type Claim, factsAbout, not, TRUE, type Variable, variablesOf } from './claim.js'
 import { findExample, schemaOfAtom } from './decide.js'
 
@@ -16,7 +17,7 @@ export function narrow(variable: Variable, path: readonly string[], allFacts: Cl
   const guard = facts === TRUE ? ANYTHING : guardOf(variable, facts)
   if (guard === ANYTHING) return undefined
   const solver = new Solver()
-  const whole = restrict(solver, variable.schema.node, guard)
+  const whole = restrict(solver, branchesLeft(variable, facts), guard)
   return new CompiledSchema(
     path.reduce((node, name) => restrict(solver, projectMember(node, name).node, ANYTHING), whole),
   )
