@@ -1,4 +1,6 @@
 // What can be observed of a candidate. Examples teach what each feature is worth; `priorOf` holds until they do.
+
+import { distance } from 'fastest-levenshtein'
 import { groupBy } from '../../base/index.js'
 import type { Field } from '../field.js'
 import type { Row } from '../grid.js'
@@ -6,8 +8,8 @@ import { supportOf } from '../labels/support.js'
 import { surroundingsOf } from '../labels/surroundings.js'
 import { isTelling, termsOf } from '../labels/terms.js'
 import { currenciesIn } from '../match/currencies.js'
-import { numbersIn } from '../match/numbers.js'
 import { oncePer, type Source } from '../source.js'
+import { amountsIn, amountTraits } from './amounts.js'
 import { type Candidate, isPhrase } from './candidates.js'
 
 export type Features = [name: string, value: number][]
@@ -36,6 +38,7 @@ const PRIORS: Readonly<Record<string, number>> = {
   'shared-sign': -2,
   negative: -1,
   doubtful: -1.5,
+  'near-twin': -0.5,
 }
 
 /** The weights of features for a field that no example has shown. */
@@ -50,7 +53,14 @@ export function priorOf(field: Field): Map<string, number> {
   const isMoney = ['total', 'net', 'tax', 'amount', 'price'].some((term) => field.says(term)) && !field.says('rate')
   if (isMoney) add({ 'decimals:0': -2, 'ends-row': 0.7, 'column-label': -2 })
   if (isMoney && field.says('total') && !field.wordings[0]?.terms.has('net') && !field.says('tax'))
-    add({ sum: 1.2, 'size:0': 1.5 })
+    add({
+      sum: 1.2,
+      'size:0': 1.5,
+      settled: 2.5,
+      'not-settled': -0.7,
+      'nearly-twice:round': 0.7,
+      'nearly-twice:exact': -0.7,
+    })
   if (isMoney && (field.says('net') || field.says('tax'))) add({ addend: 1.2 })
   if (isPhrase(field)) {
     if (field.says('address')) add({ 'several-lines': 1, 'has-digits': 2, 'legal-form': -2 })
@@ -64,10 +74,21 @@ export function priorOf(field: Field): Map<string, number> {
   return prior
 }
 
+const MOST_TWINS = 200
+
 export function featuresOf(source: Source, field: Field, candidates: readonly Candidate[]): Features[] {
   const byValue = groupBy(candidates, ({ value }) => value)
   const amounts = field.kind === 'number' ? amountsIn(source) : undefined
   const firstStart = candidates[0]?.start
+  // A second reading of the same value makes up for a doubtful first.
+  const readings = new Map(
+    [...byValue].map(([value, same]) => [
+      value,
+      same.reduce((best, each) => Math.max(best, source.ocrConfidenceOf(each) ?? 1), 0),
+    ]),
+  )
+  const figures = isPhrase(field) ? [] : candidates.slice(0, MOST_TWINS).map((each) => source.textOf(each))
+  const spellings = [...new Set(figures)].filter(({ length }) => length > 4)
   const places = new Set(candidates.map(({ start }) => start)).size
   return candidates.map((candidate) => {
     const { value, start, end, traits } = candidate
@@ -98,7 +119,9 @@ export function featuresOf(source: Source, field: Field, candidates: readonly Ca
       (byValue.size === 1 || places === 1) && 'only',
       isLast && 'ends-row',
       (before.size === 0 || isBeyondValue) && above.size > 0 && (row?.cells.length ?? 0) > 2 && 'column-label',
-      ocr !== undefined && `ocr:${Math.floor(ocr * 5)}`,
+      ...levelsMissed('ocr', readings.get(value)),
+      ...levelsMissed('page', source.pageAt(start)?.layout.ocr?.confidence),
+      ocr !== undefined && spellings.some((other) => isSlipOf(other, text)) && 'near-twin',
       ...(field.kind === 'date' ? dateTraits(source, candidate) : []),
       ...(typeof value === 'number' && amounts ? amountTraits(value, amounts) : []),
       ...(typeof value === 'string' && isPhrase(field) ? phraseTraits(value) : []),
@@ -151,29 +174,14 @@ function dateTraits(source: Source, { traits, value, end }: Candidate): (string 
   ]
 }
 
-/** Sums are looked for only among as many amounts as one bill has. */
-const MOST_AMOUNTS = 80
+/** OCR's scores crowd near the top, so a step there counts for more. Each level that a score misses is a feature. */
+const OCR_LEVELS = [0.5, 0.75, 0.85, 0.9, 0.94]
 
-/** In cents, the largest first. */
-const amountsIn = oncePer((source: Source): number[] => {
-  const amounts = numbersIn(source).filter(
-    ({ decimals, isPercent, value }) => decimals === 2 && !isPercent && value > 0,
-  )
-  return [...new Set(amounts.map(({ value }) => Math.round(value * 100)))].sort((a, b) => b - a).slice(0, MOST_AMOUNTS)
-})
+const levelsMissed = (name: string, score: number | undefined): string[] =>
+  OCR_LEVELS.filter((level) => score !== undefined && score < level).map((level) => `${name}-under:${level}`)
 
-function amountTraits(value: number, amounts: readonly number[]): (string | false)[] {
-  const cents = Math.round(value * 100)
-  const size = amounts.indexOf(cents)
-  if (size < 0) return [value < 0 && 'negative', value === 0 && 'zero']
-  const others = amounts.filter((other) => other !== cents)
-  return [
-    `size:${Math.min(size, 4)}`,
-    others.some((other) => others.includes(cents - other)) && 'sum',
-    others.some((other) => others.includes(cents + other)) && 'addend',
-    others.some((other) => Math.abs(other - cents) < 5) && `nearly-twice:${cents % 5 === 0 ? 'round' : 'exact'}`,
-  ]
-}
+/** Whether two texts differ in just one character, as two readings of one value would. */
+const isSlipOf = (a: string, b: string): boolean => a.length === b.length && distance(a, b) === 1
 
 function phraseTraits(text: string): (string | false)[] {
   const terms = [...termsOf(text)]

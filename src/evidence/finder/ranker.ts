@@ -12,7 +12,7 @@ export interface Lesson {
 const ROUNDS = 15
 const STEP = 0.25
 /** Pulls each weight back to its prior, so that a word seen once decides nothing. */
-const PULL = 0.01
+const PULL = 0.5
 
 /** The probability of each candidate, and last that of none. */
 export function probabilitiesOf(weights: Weights, candidates: readonly Features[]): number[] {
@@ -30,11 +30,16 @@ export function probabilitiesOf(weights: Weights, candidates: readonly Features[
 export function train(prior: Weights, lessons: readonly Lesson[]): Weights {
   const weights = new Map(prior)
   const squares = new Map<string, number>()
+  // A weight is pulled only in lessons that have its feature, so a rare one is pulled the harder there.
+  const counts = new Map<string, number>()
+  for (const { features } of lessons)
+    for (const name of new Set([NONE, ...features.flat().map(([name]) => name)]))
+      counts.set(name, (counts.get(name) ?? 0) + 1)
   for (let round = 0; round < ROUNDS; round++)
     for (const lesson of lessons)
       for (const [name, slope] of gradientOf(weights, lesson)) {
         const weight = weights.get(name) ?? 0
-        const pulled = slope - PULL * (weight - (prior.get(name) ?? 0))
+        const pulled = slope - (PULL * (weight - (prior.get(name) ?? 0))) / (counts.get(name) ?? 1)
         const square = (squares.get(name) ?? 0.1) + pulled ** 2
         squares.set(name, square)
         weights.set(name, weight + (STEP * pulled) / Math.sqrt(square))
