@@ -174,6 +174,6 @@ outputs: { bill: read.bill }`,
   expect((await project.run('pay', labelled(70).inputs)).status).toBe('completed')
 
   writeFiles(root, { 'evals/bills.jsonl': lines([{ ...labelled(1), outputs: { bill: { total: 1250 } } }]) })
-  const [wrong] = (await project.evaluate('bills', { fresh: true })).worst[0].wrong
+  const [wrong] = (await project.evaluate('bills')).worst[0].wrong
   expect(wrong.cause).toContain('the right value is in inputs.document')
 })

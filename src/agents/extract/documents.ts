@@ -1,5 +1,8 @@
 // How an agent's input becomes a source of evidence.
+
 import { toJson } from '../../base/index.js'
+import type { DocumentCache, FormatConverter } from '../../convert/index.js'
+import { decodeContent, sniffMimeType } from '../../convert/index.js'
 import {
   type AgentContext,
   type AgentData,
@@ -13,6 +16,7 @@ import {
   Markdown,
   MIME,
   Msg,
+  mimeTypeOfFile,
   normalizeMimeType,
   Pdf,
   PlainText,
@@ -22,6 +26,7 @@ import {
   Webp,
   Xlsx,
 } from '../../define/index.js'
+import type { InputFile } from '../../engine/index.js'
 
 /** Each is taken as it is, since a conversion on the wire would lose its pictures or its offsets. */
 export const READABLE = [
@@ -77,4 +82,18 @@ export async function documentOf(
 ): Promise<ReadDocument> {
   const file = typeof metadata?.file === 'string' ? metadata.file : name
   return { file, content, layout: await layoutFrom(content, type.mimeType, file, context.convert) }
+}
+
+/** Reads a file that is no input of a run, such as an example. */
+export async function layoutOfFile(
+  document: InputFile,
+  converter: FormatConverter,
+  cache: DocumentCache | undefined,
+): Promise<DocumentLayout> {
+  const bytes = document.read()
+  const format = document.mimeType ?? sniffMimeType(bytes) ?? mimeTypeOfFile(document.name) ?? MIME.text
+  const { content } = await decodeContent(bytes, format, { file: document.name })
+  return layoutFrom(content, format, document.name, (given, from, to, name) =>
+    converter.convert(given, from, to, { file: name, parsed: true, cache }),
+  )
 }

@@ -15,11 +15,7 @@ import {
   SlotwiseError,
   toJson,
 } from '../../base/index.js'
-import { decodeContent, type FormatConverter, sniffMimeType } from '../../convert/index.js'
-import type { AgentContext } from '../../define/index.js'
-import { type DocumentLayout, MIME, mimeTypeOfFile } from '../../define/index.js'
 import { file, type InputFile, isInputFile } from '../../engine/index.js'
-import { layoutFrom } from './documents.js'
 import { ExampleSchema, type ExtractSettings } from './settings.js'
 
 export interface Example {
@@ -69,16 +65,3 @@ function exampleOf(value: unknown, subject: string, directory: string, output: s
 
 export const checksumOfExamples = (examples: readonly Example[]): string =>
   checksumOf(JSON.stringify(examples.map(({ document, record }) => [checksumOf(document.read()), record])))
-
-export async function layoutOfExample(
-  { document }: Example,
-  converter: FormatConverter,
-  { documentCache: cache }: AgentContext,
-): Promise<DocumentLayout> {
-  const bytes = document.read()
-  const format = document.mimeType ?? sniffMimeType(bytes) ?? mimeTypeOfFile(document.name) ?? MIME.text
-  const { content } = await decodeContent(bytes, format, { file: document.name })
-  return layoutFrom(content, format, document.name, (given, from, to, name) =>
-    converter.convert(given, from, to, { file: name, parsed: true, cache }),
-  )
-}

@@ -8,7 +8,8 @@ import { parseLine } from '../../engine/index.js'
 import { type Learned, LearnedSchema, learn, Source } from '../../evidence/index.js'
 import type { Catalog } from '../../pipeline/index.js'
 import type { Host } from '../common/adapter.js'
-import { checksumOfExamples, type Example, layoutOfExample } from './examples.js'
+import { layoutOfFile } from './documents.js'
+import { checksumOfExamples, type Example } from './examples.js'
 
 const LessonsSchema = z.object({ formatVersion: z.literal(1), learned: LearnedSchema, skipped: z.array(z.string()) })
 
@@ -26,7 +27,10 @@ export async function learnFrom(
   const skipped: string[] = []
   const read = await mapBounded(examples, async (example) => {
     try {
-      const source = new Source(await layoutOfExample(example, catalog.converter, context), example.document.name)
+      const source = new Source(
+        await layoutOfFile(example.document, catalog.converter, context.documentCache),
+        example.document.name,
+      )
       return [{ source, record: example.record }]
     } catch (thrown) {
       if (!(thrown instanceof SlotwiseError) || !/^input\/(scanned|no-text|unreadable-font)$/.test(thrown.code))

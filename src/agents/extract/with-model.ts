@@ -14,8 +14,9 @@ import { estimateTokens } from '../llm/tokens.js'
 import { Toolbox } from '../llm/toolbox.js'
 import type { Extraction } from './adapter.js'
 import type { ReadDocument } from './documents.js'
+import { layoutOfFile } from './documents.js'
 import { withDoubts } from './doubts.js'
-import { type Example, layoutOfExample } from './examples.js'
+import type { Example } from './examples.js'
 import { type Answer, merge } from './merge.js'
 import { fieldsOf, INSTRUCTION, PART_INSTRUCTION, quoted, verify } from './question.js'
 import type { ExtractSettings } from './settings.js'
@@ -218,7 +219,7 @@ class Reading {
     const turns: JsonObject[] = []
     let room = this.#size / 3
     for (const example of examples.slice(0, MOST_EXAMPLES)) {
-      const layout = await layoutOfExample(example, host.catalog.converter, this.request.context)
+      const layout = await layoutOfFile(example.document, host.catalog.converter, this.request.context.documentCache)
       const { text } = renderLayout(layout, 'markdown')
       if (text.length > room) continue
       room -= text.length

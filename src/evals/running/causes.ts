@@ -1,14 +1,17 @@
 // Where a wrong field went wrong, as far as lineage can tell.
 
-import { layoutFrom } from '../../agents/index.js'
+import { layoutFrom, layoutOfFile } from '../../agents/index.js'
 import { getOwn, setOwn } from '../../base/index.js'
 import { contentKindOf } from '../../define/index.js'
 import type { RunResult } from '../../engine/index.js'
-import { type ValueRecord, type ValueTable, valuesBehind } from '../../engine/index.js'
+import { file, isInputFile, type ValueRecord, type ValueTable, valuesBehind } from '../../engine/index.js'
 import type { Source } from '../../evidence/index.js'
 import type { FieldResult } from '../cases/compare.js'
+import type { EvalCase } from '../cases/read.js'
+import { inputsOf } from '../cases/read.js'
 import type { Answer } from '../formats.js'
 import { checksumOfFacts } from './basis.js'
+import type { Runner } from './runner.js'
 
 const MOST_VALUES = 50
 
@@ -49,6 +52,36 @@ export async function causesOf(wrong: readonly FieldResult[], result: RunResult)
       }
     }
     if (cause) setOwn(causes, causeKeyOf(each), cause)
+  }
+  return causes
+}
+
+/** For a stored answer that certifying made, or whose label has changed since: only the case's inputs can be looked at. */
+export async function causesInInputs(
+  wrong: readonly FieldResult[],
+  answer: Answer,
+  given: EvalCase,
+  { catalog, documents }: Pick<Runner, 'catalog' | 'documents'>,
+): Promise<Answer['causes']> {
+  const { matchesOf, Source } = await import('../../evidence/index.js')
+  const texts: Source[] = []
+  for (const [slot, input] of Object.entries(inputsOf(given)))
+    for (const item of [input].flat()) {
+      const text = typeof item === 'string' ? item : JSON.stringify(item)
+      const document = isInputFile(item) ? item : file(Buffer.from(text), { name: 'input.txt' })
+      const layout = await layoutOfFile(document, catalog.converter, documents).catch(() => undefined)
+      if (layout) texts.push(new Source(layout, `inputs.${slot}`))
+    }
+  const causes: Answer['causes'] = {}
+  for (const each of wrong) {
+    const { expected, field } = each
+    const step = getOwn(answer.outputs, field.split('/')[0] ?? '')?.step
+    if (!step || texts.length === 0 || (typeof expected !== 'string' && typeof expected !== 'number')) continue
+    const holder = texts.find((text) => matchesOf(text, expected).length > 0)
+    const cause = holder
+      ? `the right value is in ${holder.file}, and the answer has another`
+      : 'the right value is not in the text that was read from the inputs'
+    setOwn(causes, causeKeyOf(each), { step, cause })
   }
   return causes
 }

@@ -6,7 +6,7 @@ import { labelsOf, type Slots } from '../cases/labels.js'
 import { type EvalCase, identityOf } from '../cases/read.js'
 import type { Answer, CaseVerdict } from '../formats.js'
 import { type Share, shareOf } from '../statistics/binomial.js'
-import { causeKeyOf, causesOf } from './causes.js'
+import { causeKeyOf, causesInInputs, causesOf } from './causes.js'
 import { contentsOf, costOf, type Runner } from './runner.js'
 
 export interface WrongField {
@@ -71,6 +71,8 @@ export async function measureCases(
       ...field,
       correct: field.correct && answer.status !== 'failed',
     }))
+    const unexplained = fields.filter((field) => !field.correct && !getOwn(answer.causes, causeKeyOf(field)))
+    if (unexplained.length > 0) Object.assign(answer.causes, await causesInInputs(unexplained, answer, each, runner))
     return { answer, fields, result: resultOfCase(each, answer, fields) }
   })
   const results = judged.map(({ result }) => result)

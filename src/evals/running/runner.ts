@@ -9,7 +9,9 @@ import {
   sha256Hex,
   valueAt,
 } from '../../base/index.js'
+import type { DocumentCache } from '../../convert/index.js'
 import {
+  documentCacheOf,
   Engine,
   MemoryStorage,
   parseLine,
@@ -21,7 +23,14 @@ import {
   totalOf,
   valuesBehind,
 } from '../../engine/index.js'
-import { type AgentEntry, natureOf, type Plan, stepsWithEscalations, withNested } from '../../pipeline/index.js'
+import {
+  type AgentEntry,
+  type Catalog,
+  natureOf,
+  type Plan,
+  stepsWithEscalations,
+  withNested,
+} from '../../pipeline/index.js'
 import type { RunStore } from '../../stores/index.js'
 import { checksumOfInputs, type EvalCase, inputsOf } from '../cases/read.js'
 import { type Answer, EvalAnswersSchema } from '../formats.js'
@@ -57,6 +66,14 @@ export class Runner {
       storeForNew: () => new CaseStore(this.#store),
     })
     this.#engine = new Engine(catalog, storage, new ResourceLoader(host.resources, host.root).resourceOf)
+  }
+
+  get catalog(): Catalog {
+    return this.#engine.catalog
+  }
+
+  get documents(): DocumentCache {
+    return documentCacheOf(this.#store)
   }
 
   plan(id: string, params?: unknown): Plan {
