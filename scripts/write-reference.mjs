@@ -13,18 +13,27 @@ function section(name, command) {
   ].filter(([, description]) => description)
   const usage = command.usage().replace(/\[options\] ?/, '')
   return [
-    `${'#'.repeat(Math.min(name.split(' ').length, 3))} \`${`${name} ${usage}`.trim()}\``,
+    `${'#'.repeat(Math.min(name.split(' ').length + 1, 4))} \`${`${name} ${usage}`.trim()}\``,
     `${sentence(command.description())}.`,
     items.map(([term, description]) => `- \`${term}\`: ${description.replace(/[<*]/g, '\\$&')}`).join('\n'),
   ]
 }
 
 const [[, program], ...rest] = await commands()
+const jobs = new Set(program.commands.map((command) => command.helpGroup()))
+
+/** A job's heading, and each of its commands with those below it. */
+function chapter(job) {
+  const names = program.commands.filter((command) => command.helpGroup() === job).map((command) => command.name())
+  const own = rest.filter(([name]) => names.includes(name.split(' ')[1]))
+  return [`## ${job.replace(/:$/, '')}`, ...own.flatMap(([name, command]) => section(name, command))]
+}
+
 const text = `${[
   '# Commands',
-  'Written by `npm run reference` from the help texts. [Projects](projects.md#commands) has the exit codes. Every command takes:',
+  'This page lists every command by job, as `slotwise --help` does. `npm run reference` writes it from the help texts.\n[Projects](projects.md#commands) has the exit codes. Every command takes these options:',
   section('slotwise', program)[2],
-  ...rest.flatMap(([name, command]) => section(name, command)),
+  ...[...jobs].flatMap(chapter),
 ]
   .filter(Boolean)
   .join('\n\n')}\n`

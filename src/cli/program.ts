@@ -10,7 +10,9 @@ export function createProgram(terminal: Terminal): Command {
     .option('--json', 'print one JSON document on stdout')
     .option('-C <dir>', 'run as if started in this folder')
     .option('--store <store>', 'where runs are kept: a folder, postgres://… or s3://… (default: SLOTWISE_STORE)')
-    .configureHelp({ showGlobalOptions: true })
+    // A command's arguments are in its own help, which leaves a line for each here.
+    .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
+    .addHelpText('after', '\nNew here? Run "slotwise init", or read docs/guides/ in this package.')
     .configureOutput({ writeOut: (text) => terminal.output.write(text) })
     .exitOverride()
     .hook('preAction', () => {
@@ -20,6 +22,9 @@ export function createProgram(terminal: Terminal): Command {
       if (store === '') throw new SlotwiseError('usage/store', '--store is empty.')
       if (store !== undefined) process.env.SLOTWISE_STORE = store
     })
-  for (const register of COMMAND_GROUPS) register(program, terminal)
-  return program
+  for (const [job, registers] of Object.entries(COMMAND_GROUPS)) {
+    program.commandsGroup(`${job}:`)
+    for (const register of registers) register(program, terminal)
+  }
+  return program.commandsGroup('Get help:').helpCommand('help [command]', "show a command's arguments and options")
 }

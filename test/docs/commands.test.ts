@@ -26,7 +26,7 @@ const known = await commands()
 function unknownNamesIn(mention) {
   const [, ...words] = mention.split(' -- ')[0].split(' ')
   let name = 'slotwise'
-  const flags = known.get(name).options.slice()
+  const flags = known.get(name).createHelp().visibleOptions(known.get(name))
   return words.filter((word) => {
     if (/^--?[a-z]/i.test(word)) return !flags.some(({ short, long }) => word === short || word === long)
     if (!/^[a-z]+$/.test(word) || known.get(name).commands.length === 0) return false

@@ -29,7 +29,7 @@ export function registerAgentImport(program: Command, terminal: Terminal): void 
   agentCommand(program)
     .command('import')
     .description(
-      'make agents from an MCP server, an A2A card, a served agent, a Claude Code subagent or a VAT manifest',
+      'make agents from an MCP server, an A2A card, a served agent, a Claude Code subagent or a manifest of the Vibe Agent Toolkit',
     )
     .argument('[source...]', 'a URL, a file or a folder; or, after "--", the command of an MCP server')
     .option('--from <kind>', 'mcp, a2a, http, subagent or vat, where the source does not tell')

@@ -7,7 +7,7 @@ import type { Terminal } from '../terminal.js'
 export function agentCommand(program: Command): Command {
   return (
     program.commands.find((command) => command.name() === 'agent') ??
-    program.command('agent').description('work with agents')
+    program.command('agent').description('list, find, test, import and package agents')
   )
 }
 

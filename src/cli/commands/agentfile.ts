@@ -13,7 +13,7 @@ interface InitFlags extends InitOptions {
 const ALLOW_EXEC = ['--allow-exec-adapters', 'also write hooks, commands, skills, subagents and MCP settings'] as const
 
 export function registerAgentfile(program: Command, terminal: Terminal): void {
-  const group = program.command('agentfile').description('one manifest for Claude Code, Codex and Cursor')
+  const group = program.command('agentfile').description('set up Claude Code, Codex and Cursor from one file')
   const load = (): Promise<typeof import('../../agentfile/index.js')> => import('../../agentfile/index.js')
   const command = (name: string, description: string): Command =>
     group

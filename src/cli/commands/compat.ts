@@ -24,8 +24,9 @@ const changesLibrary = () => import('../../contracts/changes/index.js')
 export function registerCompat(program: Command, terminal: Terminal): void {
   program
     .command('compat')
+    .summary('compare two versions of a schema or an API')
     .description(
-      "find the breaking changes between two versions of a contract, or since a git revision in one file or the project's types",
+      "find the breaking changes between two versions of a schema or an API, or in one file or the project's types since a git revision",
     )
     .argument('[old]')
     .argument('[new]')

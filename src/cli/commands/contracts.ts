@@ -19,7 +19,8 @@ const SUBCOMMANDS: readonly ((contracts: Command, terminal: Terminal) => void)[]
 export function registerContracts(program: Command, terminal: Terminal): void {
   const contracts = program
     .command('contracts')
-    .description('keep a registry of contracts, and stop the changes that would break their consumers')
+    .summary('track who uses which API, and stop what would break them')
+    .description('keep a list of APIs and their consumers, and stop the changes that would break a consumer')
     .option('--registry <file>', 'the registry, where it is not contracts.yaml')
   for (const register of SUBCOMMANDS) register(contracts, terminal)
 }

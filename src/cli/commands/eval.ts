@@ -49,7 +49,7 @@ function limitsOf({ concurrency, rate, maxCost: costUsd, maxTokens: tokens }: Li
 export function registerEval(program: Command, terminal: Terminal): void {
   const command = program
     .command('eval')
-    .description('measure an agent or a pipeline on labelled cases')
+    .description('measure an agent or a pipeline on cases with known answers')
     .argument('<eval>', 'the name of a file in evals/')
     .option('--against <run|ref>', 'compare case by case with an eval run, "last", or a git revision')
     .option('--min <share>', 'fail if a smaller share of the cases is right', amount)
@@ -77,7 +77,10 @@ export function registerEval(program: Command, terminal: Terminal): void {
     })
 
   withLimits(program.command('certify'))
-    .description("find the confidence at which the risk gates of an eval's target keep their promise")
+    .summary('find which answers may skip review at a given error rate')
+    .description(
+      "find the confidence above which an eval's target may skip review, at the error rate that its gates allow",
+    )
     .argument('<eval>', 'the name of a file in evals/')
     .action(async (id: string, flags: LimitFlags) => {
       const result = await (await loadProject()).certify(id, limitsOf(flags))

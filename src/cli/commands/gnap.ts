@@ -8,7 +8,7 @@ import { registerValidate } from './gnap/validate.js'
 import { registerWork } from './gnap/work.js'
 
 export function registerGnap(program: Command, terminal: Terminal): void {
-  const gnap = program.command('gnap').description('a task board for agents and people, in a git repository')
+  const gnap = program.command('gnap').description('keep a task board for agents and people, in git')
   for (const register of [
     registerBoard,
     registerValidate,

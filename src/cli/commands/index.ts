@@ -17,22 +17,25 @@ import { registerServe } from './serve.js'
 import { registerUi } from './ui.js'
 import { registerWorker } from './worker.js'
 
-/** In the order of the help text. Each loads its library inside its action, so that no command pays for another. */
-export const COMMAND_GROUPS: readonly ((program: Command, terminal: Terminal) => void)[] = [
-  registerProject,
-  registerCompat,
-  registerRun,
-  registerRecords,
-  registerEval,
-  registerAgent,
-  registerAgentImport,
-  registerAgentLogin,
-  registerDiscovery,
-  registerPlan,
-  registerServe,
-  registerWorker,
-  registerContracts,
-  registerUi,
-  registerGnap,
-  registerAgentfile,
-]
+type Register = (program: Command, terminal: Terminal) => void
+
+/**
+ * The commands by job, in the order of the help text.
+ * Each loads its library inside its action, so that no command pays for another.
+ */
+export const COMMAND_GROUPS: Readonly<Record<string, readonly Register[]>> = {
+  'Build a project': [
+    registerProject,
+    registerPlan,
+    registerAgent,
+    registerAgentImport,
+    registerAgentLogin,
+    registerDiscovery,
+  ],
+  'Run a pipeline': [registerRun],
+  'Look at stored runs': [registerRecords, registerUi],
+  'Measure accuracy': [registerEval],
+  'Serve other programs': [registerServe, registerWorker],
+  'Catch breaking changes': [registerCompat, registerContracts],
+  'Work with a team and its coding agents': [registerGnap, registerAgentfile],
+}

@@ -21,6 +21,7 @@ interface PlanFlags {
 export function registerPlan(program: Command, terminal: Terminal): void {
   program
     .command('plan')
+    .summary('suggest a pipeline that turns some types into another')
     .description('find the best chains of agents and conversions from some types to another')
     .argument('[goal...]', 'in words, what should happen on the way')
     .requiredOption('--from <types>', 'the types at hand, with commas between; may repeat', collect)

@@ -6,7 +6,8 @@ import type { Terminal } from '../terminal.js'
 export function registerProject(program: Command, terminal: Terminal): void {
   program
     .command('init')
-    .description('add a small working project to a folder, overwriting nothing')
+    .summary('add a small working project to a folder')
+    .description('add a small working project to a folder, and overwrite nothing')
     .argument('[dir]', 'the folder', '.')
     .option('--template <name>', 'tasks, or invoices: from a folder of documents to a workbook', 'tasks')
     .action(async (directory: string, { template }: { template: string }) => {
@@ -25,7 +26,10 @@ export function registerProject(program: Command, terminal: Terminal): void {
 
   program
     .command('build')
-    .description("write the types' JSON Schemas, their manifest, and generated agent.yaml files")
+    .summary('write each type as a JSON Schema file')
+    .description(
+      'write each type as a JSON Schema file, with a list of those files, and an agent.yaml for agents in code',
+    )
     .option('--check', 'write nothing, and fail where a generated file is stale or was edited')
     .action(async (options: { check?: boolean }) => {
       const result = (await loadProject()).build(options)
@@ -39,7 +43,10 @@ export function registerProject(program: Command, terminal: Terminal): void {
 
   program
     .command('check')
-    .description('prove that every hand-off fits, and that every reference leads somewhere')
+    .summary('prove that each step gets the data that it needs')
+    .description(
+      'prove that each step gets the data that it needs, and that every name and file exists; no agent is run',
+    )
     .argument('[pipeline]', 'only this pipeline')
     .option('--strict', 'treat an undecided proof as an error')
     .option('--runs', 'also judge every unfinished run against the project as it is now')

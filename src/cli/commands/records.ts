@@ -35,7 +35,8 @@ export function registerRecords(program: Command, terminal: Terminal): void {
 
   program
     .command('lineage')
-    .description('show where a result came from, and where it lost confidence')
+    .summary('show where a result, or one of its fields, came from')
+    .description('show where a result, or one of its fields, came from, and where it lost confidence')
     .argument('<run>', 'its id, or "last"')
     .argument('[output]', "an output's name, or the id of any value; add a pointer for one field, as in table/3/total")
     .addOption(
@@ -55,7 +56,8 @@ export function registerRecords(program: Command, terminal: Terminal): void {
 
   program
     .command('verify')
-    .description('hash a run again, and name anything that was altered')
+    .summary('check that a stored run has not been altered')
+    .description('check a stored run against its checksums, and name anything that was altered')
     .argument('<run>', 'its id, or "last"')
     .action(async (run: string) => {
       const { archive, runId } = await (await openRecords()).find(run)
@@ -69,6 +71,7 @@ export function registerRecords(program: Command, terminal: Terminal): void {
 
   program
     .command('prune')
+    .summary('remove old runs and cached results')
     .description('remove old runs and cached results, and the content that only they used')
     .option('--older-than <duration>', 'only what has been idle this long, such as 30d')
     .option('--keep <count>', 'spare this many of the newest runs')

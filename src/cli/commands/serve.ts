@@ -92,7 +92,7 @@ export async function loadAndReport(terminal: Terminal): Promise<Project> {
 
 export function registerServe(program: Command, terminal: Terminal): void {
   withServeFlags(program.command('serve'))
-    .description('serve the agents and pipelines over HTTP, MCP and A2A')
+    .description('offer agents and pipelines over HTTP, MCP and A2A')
     .action(async (flags: ServeFlags) => {
       const { serve } = await import('../../server/index.js')
       const server = await serve(await loadAndReport(terminal), serveOptionsOf(flags, terminal))
@@ -108,7 +108,8 @@ export function registerServe(program: Command, terminal: Terminal): void {
     })
 
   withOfferFlags(program.command('mcp'))
-    .description('serve the agents and pipelines as MCP tools, on stdin and stdout')
+    .summary('offer them as MCP tools, on stdin and stdout')
+    .description('offer agents and pipelines as MCP tools, on stdin and stdout')
     .option('--search', 'offer one search tool and one call tool in place of a tool for each')
     .action(async (flags: OfferFlags & { search?: boolean }) => {
       const { serveMcp } = await import('../../server/index.js')

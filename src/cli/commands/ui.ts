@@ -5,7 +5,7 @@ import { type ServeFlags, serveOptionsOf, untilStopped, withServeFlags } from '.
 
 export function registerUi(program: Command, terminal: Terminal): void {
   withServeFlags(program.command('ui'))
-    .description('see the pipelines, runs and lineage in a browser')
+    .description('see pipelines, runs and reviews in a browser')
     .action(async (flags: ServeFlags) => {
       const { serveUi } = await import('../../server/index.js')
       const server = await serveUi(await loadProject(), serveOptionsOf(flags, terminal))

@@ -13,7 +13,8 @@ interface WorkerFlags {
 export function registerWorker(program: Command, terminal: Terminal): void {
   program
     .command('worker')
-    .description("work on the project's runs on Temporal; the server is read from TEMPORAL_ADDRESS")
+    .summary("run this project's steps for a Temporal server")
+    .description("run this project's steps for the Temporal server that TEMPORAL_ADDRESS names")
     .option('--queue <names>', 'the task queues to poll (default: TEMPORAL_TASK_QUEUE, or slotwise)', list)
     .option('--concurrency <count>', 'steps at once, for each queue (default: 100)', count)
     .option('--drain <duration>', 'how long steps may go on after SIGTERM (default: 10s)', parseDuration)
