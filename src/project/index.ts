@@ -1,4 +1,5 @@
 export { testAgents } from './agent-tests.js'
+export { assertLoaded } from './assert-loaded.js'
 export { type BundleOptions, type BundleResult, bundleAgent } from './bundle/index.js'
 export { type ProjectConfig, ProjectConfigSchema, readConfig } from './config.js'
 export { evalHostOf } from './evals.js'

@@ -1,4 +1,5 @@
 import { createServer } from 'node:http'
+import express from 'express'
 import { Hono } from 'hono'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { defineAgent, definePipeline, Text } from '../index.js'
@@ -70,4 +71,53 @@ test('as a listener it takes large bodies and forms, and a caller that leaves ca
   await vi.waitFor(() => expect(signal).toBeDefined(), 10_000)
   leave.abort()
   await vi.waitFor(() => expect(signal.aborted).toBe(true), 10_000)
+})
+
+/** An Express application that `mount` has set up, and a function that starts a run in it. */
+async function expressWith(mount) {
+  const app = express()
+  mount(app)
+  const server = await new Promise((resolve) => {
+    const listening = app.listen(0, '127.0.0.1', () => resolve(listening))
+  })
+  onTestFinished(() => void server.close())
+  return (path, body = { inputs: { text: 'a' } }) =>
+    fetch(`http://127.0.0.1:${server.address().port}${path}`, post(body))
+}
+
+test('in Express it knows where it is mounted, and its sign-in sees what middleware has set', async () => {
+  const handler = handlerOf({ authenticate: (_, incoming) => incoming.user })
+  const signIn = (request, _, next) => next(void Object.assign(request, { user: 'ann' }))
+  const call = await expressWith((app) => app.use('/v1', signIn, handler.listener).use('/out', handler.listener))
+  expect((await call('/out/v1/agents/signed/runs')).status).toBe(401)
+  const location = (await call('/v1/v1/agents/signed/runs')).headers.get('location')
+  expect(location).toMatch(/^\/v1\/v1\/runs\//)
+  const { diagnostics } = await (await call(`${location}/approvals`, { step: 'shout', approved: true })).json()
+  expect(diagnostics[0].message).toBe('shout was approved by ann.')
+})
+
+test('in Express, each slip in mounting it is named at once', async () => {
+  const log = vi.spyOn(console, 'error').mockImplementation(() => {})
+  const call = await expressWith((app) =>
+    app
+      .use('/bare', handlerOf())
+      .use('/record', handlerOf({ authenticate: () => ({ id: 7 }) }).listener)
+      .use('/parsed', express.json(), handlerOf().listener),
+  )
+  const textAt = async (path) => {
+    const response = await call(`${path}/v1/agents/signed/runs`)
+    expect(response.status).toBe(500)
+    return response.text()
+  }
+  expect(await textAt('/bare')).toContain('mount handler.listener')
+  expect(await textAt('/parsed')).toContain('before express.json()')
+  expect(await textAt('/record')).toContain('Its log has the cause')
+  expect(log).toHaveBeenCalledWith(expect.stringContaining("must give the caller's name as a string"))
+})
+
+test('a project that was not awaited is refused, and a store is shown its place', () => {
+  expect(() => createHandler(Promise.resolve({}))).toThrow('was given a promise')
+  expect(() => createHandler('.')).toThrow('was given "."')
+  const hint = expect.stringContaining("loadProject('.', { store })")
+  expect(() => createHandler({}, { store: 'runs' })).toThrow(expect.objectContaining({ hint }))
 })

@@ -123,7 +123,10 @@ export function openApi(
   const stray = Object.keys(options).find((name) => !OPTION_NAMES.includes(name))
   if (stray !== undefined)
     throw new SlotwiseError('usage/option', `A server has no option "${stray}".`, {
-      hint: suggestFrom(stray, OPTION_NAMES, 'options'),
+      hint:
+        stray === 'store'
+          ? "Give it with what is served: loadProject('.', { store }), or { pipelines, store }."
+          : suggestFrom(stray, OPTION_NAMES, 'options'),
     })
   if (token) protectServerToken(token)
   if (token && !/^[\x21-\x7e]+$/.test(token))
@@ -170,7 +173,8 @@ function listenerOf(
     if (service.capacity.isDraining) outgoing.setHeader('connection', 'close')
     try {
       if (!guards.admit(incoming, outgoing)) return
-      env = { incoming, outgoing, service, traceparent: caller ?? own, maxBodyBytes, basePath: mount?.basePath ?? '' }
+      const basePath = mount?.basePathOf(incoming) ?? ''
+      env = { incoming, outgoing, service, traceparent: caller ?? own, maxBodyBytes, basePath }
       if (mount?.userOf) signedIn.run(mount.userOf(incoming), route, incoming, outgoing)
       else route(incoming, outgoing)
     } catch (thrown) {

@@ -13,6 +13,7 @@ import type { AgentDefinition, TypeDefinition } from '../define/index.js'
 import { MemoryStorage, type RunArchive } from '../engine/index.js'
 import { type CheckResult, type PipelineData, type PipelineDefinition, verdictOn } from '../pipeline/index.js'
 import type { Project } from '../project/index.js'
+import { assertLoaded } from '../project/index.js'
 import type { StoreOption } from '../stores/index.js'
 
 /** What to serve, where there is no project folder. */
@@ -48,6 +49,7 @@ export interface Source {
 }
 
 export function sourceOf(given: Project | Definitions): Source {
+  assertLoaded(given, 'A server')
   if (!('workspace' in given)) return fromDefinitions(given)
   const { root, catalog, resources, archive } = given
   return {

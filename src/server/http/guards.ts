@@ -7,7 +7,7 @@ import type { Capacity } from '../runs/capacity.js'
 import { HttpProblem } from './problem.js'
 
 export interface Mount {
-  basePath: string
+  basePathOf: (request: IncomingMessage) => string
   /** The application's sign-in, if it has one. */
   userOf?: (request: IncomingMessage) => string | undefined
 }
