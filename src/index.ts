@@ -31,6 +31,7 @@ export type {
 } from './define/index.js'
 export {
   type AgentDefinition,
+  AnyDocument,
   Bytes,
   ChatMessages,
   Csv,

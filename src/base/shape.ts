@@ -28,11 +28,24 @@ export function parseShape<T>(schema: z.ZodType<T>, source: ShapeSource, code: s
   throw SlotwiseError.fromDiagnostics(code, `${what} is not valid.`, result.diagnostics)
 }
 
-/** Only here is the object's schema at hand, so the message carries the keys that it knows. */
+/** Only here is the object's schema at hand, so the message carries a hint for each unknown key, a line each. */
 function explainUnknownKey(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code !== 'unrecognized_keys') return undefined
-  const shape = valueAt(issue.inst?._zod.def, ['shape'])
-  return isRecord(shape) ? Object.keys(shape).join(', ') : ''
+  const shape = shapeOf(issue.inst)
+  // `$schema` is for editors, and is never what a misplaced key was meant to be.
+  const known = Object.keys(shape).filter((name) => name !== '$schema')
+  const hintFor = (key: string): string => {
+    const home = known.find((name) => Object.hasOwn(shapeOf(shape[name]), key))
+    return didYouMean(key, known) ?? (home ? `It belongs under "${home}".` : `The keys here are: ${known.join(', ')}.`)
+  }
+  return issue.keys.map(hintFor).join('\n')
+}
+
+/** The keys of an object's schema, also where it is optional or has a default. */
+function shapeOf(schema: unknown): Record<string, unknown> {
+  const def = isRecord(schema) && isRecord(schema._zod) ? schema._zod.def : undefined
+  if (!isRecord(def)) return {}
+  return isRecord(def.shape) ? def.shape : shapeOf(def.innerType)
 }
 
 function findingsOf(issue: z.core.$ZodIssue, parent: PathSegment[], source: ShapeSource, code: string): Diagnostic[] {
@@ -42,8 +55,9 @@ function findingsOf(issue: z.core.$ZodIssue, parent: PathSegment[], source: Shap
   const name = path.join('.') || 'The document'
 
   if (issue.code === 'unrecognized_keys') {
-    return issue.keys.map((key) => {
-      const hint = didYouMean(key, issue.message.split(', ')) ?? `The keys here are: ${issue.message}.`
+    const hints = issue.message.split('\n')
+    return issue.keys.map((key, index) => {
+      const hint = hints[index]
       return finding(`Unknown key "${key}"${path.length > 0 ? ` in ${name}` : ''}.`, [...path, key], 'key', hint)
     })
   }

@@ -2,7 +2,17 @@
 
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
-import { exact, formatBytes, type Json, LIMITS, parseYaml, SlotwiseError, setOwn } from '../base/index.js'
+import {
+  exact,
+  formatBytes,
+  type Json,
+  LIMITS,
+  parseYaml,
+  SlotwiseError,
+  setOwn,
+  warningDiagnostic,
+} from '../base/index.js'
+import { mimeTypeOfFile } from '../define/index.js'
 import { file, type InputFile } from '../engine/index.js'
 import type { Catalog, Plan } from '../pipeline/index.js'
 import { type GatheredInputs, gatherInputs } from '../project/index.js'
@@ -25,7 +35,15 @@ export async function readInputs(
       onlyName && !another && !text.includes('=') ? [onlyName, text] : splitAssignment(text, '--input')
     places.push([name, place === '-' ? await readStdin() : locate(place, terminal)])
   }
-  return await gatherInputs(plan, catalog, places, written)
+  const { inputs, notices } = await gatherInputs(plan, catalog, places, written)
+  const mistaken = written
+    .filter(([, value]) => mimeTypeOfFile(value) && existsSync(locate(value, terminal)))
+    .map(([name, value]) =>
+      warningDiagnostic('value/kept-as-text', `"${name}" is the text "${value}", and not what that file holds.`, {
+        hint: 'To read the file, use --input in place of --set.',
+      }),
+    )
+  return { inputs, notices: [...notices, ...mistaken] }
 }
 
 /** One file for each name. */

@@ -124,6 +124,7 @@ function routeOf(from: string, steps: readonly Step[]): ConversionRoute {
     ]),
     canFail: steps.some((step) => step.canFail),
     explicit: isExplicit(steps),
+    builtIn: steps.every((step) => step.builtIn),
     version: steps.map((step) => (step.builtIn ? step.version : `custom-${step.version}`)).join('+') || '1',
   })
 }

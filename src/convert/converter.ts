@@ -50,6 +50,8 @@ export interface ConversionRoute {
   canFail: boolean
   /** Whether it changes what the data is (records into prose, or back), and so happens only where `as:` asks. */
   explicit: boolean
+  /** Set where none of its steps is the project's own, so that what the built-in ones refuse is known. */
+  builtIn?: boolean
   /** Changes whenever the result could, so that cached results are not reused across it. */
   version: string
 }

@@ -86,10 +86,14 @@ function assertKeys(id: string, options: object, known: readonly string[]): void
   })
 }
 
-/** A list whose items keep their own quality and provenance. */
-export function listOf<const Item extends TypeSpec>(item: Item): ListDefinition<Item> {
-  return Object.freeze({ listOf: item })
+/** A list whose items keep their own quality and provenance. For an input, the items may have any of several types. */
+export function listOf<const Item extends TypeSpec>(item: Item): ListDefinition<Item>
+export function listOf<const Item extends TypeSpec>(items: readonly Item[]): readonly ListDefinition<Item>[]
+export function listOf(item: TypeSpec | readonly TypeSpec[]): ListDefinition | readonly ListDefinition[] {
+  return Object.freeze(isSeveral(item) ? item.map((each) => listOf(each)) : { listOf: item })
 }
+
+const isSeveral = (spec: TypeSpec | readonly TypeSpec[]): spec is readonly TypeSpec[] => Array.isArray(spec)
 
 /** The name of a type's generated schema file, without its ending. */
 export function schemaNameOf(typeId: string): string {

@@ -26,6 +26,28 @@ export const Tiff = general('image/tiff', 'TIFF image', MIME.tiff)
 export const Webp = general('image/webp', 'WebP image', MIME.webp)
 export const Bytes = general('data/bytes', 'file', MIME.bytes)
 
+/**
+ * Every type that can be read as a document, for an input: `document/any` in YAML.
+ * Each is taken as it is, since a conversion on the wire would lose its pictures or its offsets.
+ */
+export const AnyDocument = [
+  Pdf,
+  Docx,
+  Xlsx,
+  Pptx,
+  Email,
+  Msg,
+  Png,
+  Jpeg,
+  Tiff,
+  Webp,
+  Layout,
+  PlainText,
+  Markdown,
+  Html,
+  Csv,
+] as const
+
 /** Types that promise a format and nothing more, so that anything that converts to the format fits them. */
 export const GENERAL_TYPES: readonly TypeDefinition[] = [
   Text,

@@ -1,5 +1,6 @@
 import { isRecord, SlotwiseError } from '../base/index.js'
 import type { InputSlot, OutputSlot } from './config/index.js'
+import { expandTypes } from './config/names.js'
 import type { TypeDefinition, TypeSpec } from './define-type.js'
 
 type OneOrMore = TypeSpec | readonly TypeSpec[]
@@ -74,7 +75,7 @@ export class SlotReader {
   }
 
   #references(specs: OneOrMore): string[] {
-    return [specs].flat().map((spec) => this.reference(spec))
+    return expandTypes([specs].flat().map((spec) => this.reference(spec)))
   }
 }
 

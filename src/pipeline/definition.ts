@@ -97,17 +97,20 @@ export const pipelineSchemas = once(() => {
   ])
 
   const ConditionSchema: z.ZodType<ConditionData> = z.lazy(() =>
-    z.union([
-      z.strictObject({
-        ref: ReferenceSchema,
-        score: z.string().optional(),
-        op: OperatorSchema,
-        value: DataSchema.optional(),
-      }),
-      z.strictObject({ all: z.array(ConditionSchema).min(1) }),
-      z.strictObject({ any: z.array(ConditionSchema).min(1) }),
-      z.strictObject({ not: ConditionSchema }),
-    ]),
+    z.union(
+      [
+        z.strictObject({
+          ref: ReferenceSchema,
+          score: z.string().optional(),
+          op: OperatorSchema,
+          value: DataSchema.optional(),
+        }),
+        z.strictObject({ all: z.array(ConditionSchema).min(1) }),
+        z.strictObject({ any: z.array(ConditionSchema).min(1) }),
+        z.strictObject({ not: ConditionSchema }),
+      ],
+      'a condition is data, such as { ref: read.invoice.total, op: gt, value: 100 }',
+    ),
   )
 
   const GateSchema = z
@@ -167,7 +170,10 @@ export const pipelineSchemas = once(() => {
     tags: z.array(z.string()).optional(),
     confidenceRule: z.enum(['weakest', 'product', 'min', 'mean']).optional(),
     inputs: z.record(NameSchema, InputSchema).optional(),
-    steps: z.record(NameSchema, StepSchema),
+    steps: z.record(NameSchema, StepSchema, {
+      error: ({ code }) =>
+        code === 'invalid_type' ? 'each step goes under a name, such as read: { agent: … }' : undefined,
+    }),
     outputs: z.record(NameSchema, OutputSchema).optional(),
   })
 

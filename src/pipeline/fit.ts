@@ -12,7 +12,7 @@ import {
   type TypeSchema,
 } from '../define/index.js'
 import { ResolvedType } from './resolved-type.js'
-import { keepsAColumn, tableSchema } from './table.js'
+import { isNeverATable, keepsAColumn, tableSchema } from './table.js'
 
 export type FitStatus = 'proved' | 'checked' | 'broken'
 
@@ -31,6 +31,8 @@ export interface Fit {
   prune?: (value: Json) => Pruned
   /** Set where the shapes may fit, but a field would be dropped while a like-named one goes without. */
   misnamed?: Misnamed
+  /** Set where a table is wanted, and some value is not a list of flat records. */
+  notFlat?: boolean
   /** What to do instead where the conversion fails: take the value as it is. */
   fallback?: Fit
   /** For a list: how each of its item types fits. */
@@ -116,7 +118,7 @@ export class Acceptor {
       return broken(target, 'a list cannot go where one value is expected')
     }
     const fit = this.#fitValue(source, target)
-    const chosen = fit.status !== 'proved' && this.#options.asserted ? this.#assert(source, target) : fit
+    const chosen = fit.status !== 'proved' && this.#options.asserted ? this.#assert(source, fit) : fit
     return chosen.status === 'broken' ? chosen : (misnamedFit(source, target) ?? chosen)
   }
 
@@ -163,8 +165,10 @@ export class Acceptor {
     }
     if ((target.format === MIME.csv || target.format === MIME.xlsx) && source.format !== MIME.csv && source.schema) {
       const asTable = fromSchemas(fit, source.schema, tableSchema())
-      if (asTable.counterexample !== undefined)
-        return { ...asTable, reason: `${extensionOf(target.format).toUpperCase()} holds only a list of flat records` }
+      if (asTable.counterexample !== undefined) {
+        const reason = `${extensionOf(target.format).toUpperCase()} holds only a list of flat records`
+        return { ...asTable, reason, notFlat: true }
+      }
     }
     return this.#viaRoute(fit, source.format)
   }
@@ -187,10 +191,15 @@ export class Acceptor {
       : routed
   }
 
-  #assert(source: ResolvedType, target: ResolvedType): Fit {
+  #assert(source: ResolvedType, unasserted: Fit): Fit {
+    const { target, notFlat, reason } = unasserted
     const fit: Fit = { status: 'checked', rule: 'asserted', target, reason: `"as" says that it is ${target.id}` }
     const isString = source.isField && target.kind === 'text' && !excludes(source, 'string')
-    return this.#viaRoute(fit, isString ? target.format : source.format)
+    const routed = this.#viaRoute(fit, isString ? target.format : source.format)
+    // The author's word can settle what a value means. It cannot make a cell hold a list.
+    const isData = source.format === MIME.json || source.format === MIME.yaml
+    if (!notFlat || !isData || !routed.route?.builtIn || !source.schema) return routed
+    return isNeverATable(source.schema) ? unasserted : { ...routed, undecided: true, reason }
   }
 
   #viaRoute(fit: Fit, from: string): Fit {

@@ -1,5 +1,6 @@
 import { hasErrors, type Locator, SlotwiseError, suggestFrom } from '../base/index.js'
 import type { AgentConfig } from '../define/index.js'
+import { expandTypes } from '../define/index.js'
 import type { Catalog } from './catalog.js'
 import { type Callee, type Candidate, StepChecker } from './check-step.js'
 import type { PipelineData, StepData } from './definition.js'
@@ -186,7 +187,9 @@ function checkInputs(data: PipelineData, wires: WireChecker): Map<string, Planne
   for (const [name, written] of Object.entries(data.inputs ?? {})) {
     const input = typeof written === 'string' || Array.isArray(written) ? { types: written } : written
     const required = input.required ?? true
-    const acceptor = wires.acceptor([input.types ?? input.type ?? []].flat(), ['inputs', name], { convert: false })
+    const acceptor = wires.acceptor(expandTypes([input.types ?? input.type ?? []].flat()), ['inputs', name], {
+      convert: false,
+    })
     const absence = required
       ? undefined
       : { reason: `the input ${name} is optional`, unless: oneOf(['given', 'not'])('given') }
@@ -219,7 +222,9 @@ function checkOutputs(data: PipelineData, wires: WireChecker, flow: Flow): Map<s
         : (['error', 'output/may-be-missing'] as const)
       const example = absence.joined ? counterexampleTo(absence.unless) : undefined
       const why = example ? `no branch runs where ${example.text}` : absence.reason
-      const details = { hint, ...(example && { counterexample: example.value }) }
+      const details = example
+        ? { hint: 'Add a step for that case to "firstOf", or add "required: false".', counterexample: example.value }
+        : { hint }
       wires.findings.add(severity, at, code, `The required output "${name}" may be missing: ${why}.`, details)
     }
     const twin = byFoldedName.get(name.toLowerCase())

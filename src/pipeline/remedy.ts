@@ -1,7 +1,7 @@
 import { fromPointer, SlotwiseError } from '../base/index.js'
 import { ANY_TYPE } from '../define/index.js'
 import type { Catalog } from './catalog.js'
-import { Acceptor, type Fit } from './fit.js'
+import { Acceptor, excludes, type Fit } from './fit.js'
 import { guessFields, wireAsText } from './guess-fields.js'
 import type { ResolvedType } from './resolved-type.js'
 
@@ -18,6 +18,12 @@ export function remedyFor(reference: string, source: ResolvedType, slot: Accepto
     return `${rename || 'Give both fields one name.'} If they differ in meaning, write { from: ${reference}, drop: [${field}] }.`
   }
   if (rename) return rename
+  if (fit.notFlat) {
+    const [, field] = fromPointer(fit.path ?? '')
+    if (field !== undefined)
+      return `A cell holds one plain value. Leave the field out with { from: ${reference}, drop: [${field}] }, or keep the records as JSON.`
+    if (!excludes(source, 'object')) return `To make one record a table of one row, write { list: [${reference}] }.`
+  }
   const itemTypes = source.items ?? (source.schema && source.itemTypes())
   if (itemTypes?.every((item) => slot.fit(item).status !== 'broken')) {
     return `Run the step once for each item with "each: ${reference}" and wire "item", or pick one with "${reference}.0".`

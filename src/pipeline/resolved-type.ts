@@ -1,9 +1,11 @@
 import { fromPointer, type PathSegment, percentDecoded, sha256Hex, toPointer } from '../base/index.js'
 import {
+  ANY_DOCUMENT,
   ANY_TYPE,
   type ContentKind,
   compiled,
   contentKindOf,
+  DOCUMENT_IDS,
   isShapedByCode,
   listSchema,
   MIME,
@@ -80,7 +82,8 @@ export class ResolvedType {
       (list) => list.items?.length === items.length && items.every((i) => list.items?.includes(i)),
     )
     if (known) return known
-    const id = items.length === 1 ? `${describeTypes(items)}[]` : `(${describeTypes(items)})[]`
+    const named = describeTypes(items)
+    const id = items.length === 1 || named === ANY_DOCUMENT ? `${named}[]` : `(${named})[]`
     const list = new ResolvedType({ id, mimeType: MIME.json, items })
     // A list that mixes in another catalog's types would outlive that catalog on the shared ANY.
     if (items[0] !== ResolvedType.ANY || items.length === 1) lists.push(list)
@@ -189,7 +192,9 @@ export interface Member {
 }
 
 export function describeTypes(types: readonly ResolvedType[]): string {
-  return [...new Set(types.map(({ id }) => id))].join(' | ')
+  const ids = types.map(({ id }) => id)
+  const isAnyDocument = DOCUMENT_IDS.every((id) => ids.includes(id))
+  return [...new Set(ids.map((id) => (isAnyDocument && DOCUMENT_IDS.includes(id) ? ANY_DOCUMENT : id)))].join(' | ')
 }
 
 export function isWithin(narrow: TypeSchema, wide: TypeSchema): boolean {

@@ -2,11 +2,15 @@ import { isJsonObject, type Json, once, valueAt } from '../base/index.js'
 import { schemaFromJson, type TypeSchema } from '../define/index.js'
 import { isSubschema } from '../json-schema/index.js'
 
-/** What CSV can hold. */
-export const tableSchema = once((): TypeSchema => {
-  const row = { type: 'object', additionalProperties: { type: ['string', 'number', 'boolean', 'null'] } }
-  return schemaFromJson({ type: 'array', items: row }, { name: 'a table' })
-})
+const ROW = { type: 'object', additionalProperties: { type: ['string', 'number', 'boolean', 'null'] } }
+
+/** What CSV or a workbook can hold. */
+export const tableSchema = once((): TypeSchema => schemaFromJson({ type: 'array', items: ROW }, { name: 'a table' }))
+
+/** Whether no value of a schema is a table, other than an empty list. */
+export function isNeverATable({ emits }: TypeSchema): boolean {
+  return isSubschema(emits, { not: { type: 'array', minItems: 1, items: ROW } }).verdict === 'yes'
+}
 
 /** Whether a table is sure to have a column left once `consumer` has dropped those that it does not declare. */
 export function keepsAColumn(producer: TypeSchema, consumer: TypeSchema): boolean {

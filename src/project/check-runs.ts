@@ -20,6 +20,9 @@ export interface RunsCheck {
   diagnostics: Diagnostic[]
 }
 
+const STRANDED_HINT =
+  'Change the project so that the run still fits, as by giving a new field a default. Or finish or cancel the run first.'
+
 /** Judges every unfinished run as a resume would, and changes none. */
 export async function checkRuns(
   { engine }: FilesystemOrchestrator,
@@ -50,6 +53,7 @@ export async function checkRuns(
         const found = errorDiagnostic(
           'run/stranded',
           `The ${status} run ${runId} of ${pipeline} could not go on. ${reasons.join(' ')}`,
+          { hint: thrown.code === 'run/contract-changed' ? STRANDED_HINT : thrown.hint },
         )
         // Nobody waits for a run that failed, so it should hold up no deploy.
         diagnostics.push(isOpen ? found : { ...found, severity: 'warning' })

@@ -45,7 +45,9 @@ export async function findInputFiles(
     if (typeof place !== 'string') files.push(place)
     else if (!isDirectory(place) && (existsSync(place) || !isDynamicPattern(place))) {
       if (!existsSync(place) && !isDanglingLink(place))
-        throw new SlotwiseError('input/not-found', `Cannot read ${place}: there is no such file or folder.`)
+        throw new SlotwiseError('input/not-found', `Cannot read ${place}: there is no such file or folder.`, {
+          hint: /[./\\]\S/.test(place) ? undefined : 'To give the value itself, use --set in place of --input.',
+        })
       files.push(file(place, { name: places.length > 1 ? place : basename(place) }))
     } else {
       isSeveral = true
@@ -69,7 +71,7 @@ export async function findInputFiles(
   if (only && files.length === 1 && !(list && isSeveral)) return { value: only, skipped }
   if (list || types.includes(ResolvedType.ANY)) return { value: files, skipped }
   throw new SlotwiseError('usage/too-many-files', `"${slot.name}" takes one file, and was given ${files.length}.`, {
-    hint: `To take many, declare it as ${types[0]?.id}[] in a pipeline, and use "each".`,
+    hint: `To take many, declare it as ${describeTypes(types).split(' | ')[0]}[] in a pipeline, and use "each".`,
   })
 }
 

@@ -11,7 +11,7 @@ import {
   warningDiagnostic,
 } from '../base/index.js'
 import type { IAgent } from '../define/index.js'
-import { type AgentDefinition, AgentFileSchema, isAgentDefinition } from '../define/index.js'
+import { type AgentDefinition, AgentFileSchema, expandTypes, isAgentDefinition } from '../define/index.js'
 import type { AgentEntry } from '../pipeline/index.js'
 import { attachToProject, entryOfKind } from './kinds/index.js'
 import { addType } from './load-types.js'
@@ -127,7 +127,11 @@ async function loadFolder(
 /** Its id is its folder's name unless set, and its name is its id. */
 function readAgentFile(workspace: Workspace, path: string): ParsedDocument {
   const folder = basename(dirname(path))
-  return workspace.document(path, ({ id }) => ({ id: folder, name: typeof id === 'string' ? id : folder }))
+  const document = workspace.document(path, ({ id }) => ({ id: folder, name: typeof id === 'string' ? id : folder }))
+  for (const input of [valueAt(document.value, ['inputs'])].flat())
+    if (isRecord(input) && Array.isArray(input.types) && input.types.every((type) => typeof type === 'string'))
+      input.types = expandTypes(input.types)
+  return document
 }
 
 /** The default export, or failing that, the one named export that is an agent. */

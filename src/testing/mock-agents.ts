@@ -1,10 +1,10 @@
 import { dirname } from 'node:path'
 import { implementationOf, LlmAdapter, type SdkModel } from '../agents/index.js'
 import { InMemoryOrchestrator } from '../backends/index.js'
-import { SlotwiseError, suggestFrom } from '../base/index.js'
+import { isRecord, SlotwiseError, suggestFrom } from '../base/index.js'
 import { type AgentContext, type AgentDefinition, executorOf, type IAgent } from '../define/index.js'
 import { type AgentEntry, type Catalog, natureOf, type PipelineDefinition } from '../pipeline/index.js'
-import { orchestratorFor, type Project } from '../project/index.js'
+import { assertLoaded, orchestratorFor, type Project } from '../project/index.js'
 
 /** A function in place of an agent's code, or for an LLM agent, a model in place of its own. */
 export type AgentMock = ((inputs: Record<string, unknown>, context: AgentContext) => unknown) | SdkModel
@@ -21,6 +21,7 @@ export async function mockAgents(
   source: Project | PipelineDefinition | AgentDefinition,
   mocks: Readonly<Record<string, AgentMock>>,
 ): Promise<InMemoryOrchestrator> {
+  assertLoaded(source, 'mockAgents')
   const isProject = 'workspace' in source
   const catalog = (isProject ? source : orchestratorFor(source, {})).catalog.copy()
   for (const [id, mock] of Object.entries(mocks)) {
@@ -32,6 +33,10 @@ export async function mockAgents(
       })
     }
     const { config, params, directory, file, locate } = entry
+    if (typeof mock !== 'function' && !(isRecord(mock) && 'modelId' in mock))
+      throw new SlotwiseError('usage/option', `The mock of ${id} is neither a function nor a model.`, {
+        hint: 'To give fixed outputs, write () => ({ … }), with a key for each output.',
+      })
     const implementation =
       typeof mock === 'function' ? { execute: executorOf(config, mock) } : await withModel(entry, mock, catalog)
     catalog.replaceAgent({

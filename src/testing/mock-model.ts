@@ -37,9 +37,10 @@ export function mockModel(...script: (MockReply | ((request: MockRequest) => Moc
     if (next === undefined) throw new SlotwiseError('llm/rejected', `The mock model has no reply for request ${turn}.`)
     const reply = typeof next === 'function' ? next(request) : next
     if (reply instanceof Error) throw reply
+    const parts = partsOf(reply, turn)
     const stream = new ReadableStream<StreamPart>({
       start(controller) {
-        for (const part of partsOf(reply, turn)) controller.enqueue(part)
+        for (const part of parts) controller.enqueue(part)
         controller.close()
       },
     })
@@ -83,6 +84,8 @@ function partsOf(reply: Exclude<MockReply, Error>, turn: number): StreamPart[] {
     )
     return [...calls, finish('tool-calls')]
   }
+  if (typeof reply !== 'string' && !('json' in reply))
+    throw new SlotwiseError('usage/call', `Reply ${turn} of the mock model is a bare value. Write it as { json: … }.`)
   const delta = typeof reply === 'string' ? reply : JSON.stringify(reply.json)
   return [
     { type: 'text-start', id: 'text' },

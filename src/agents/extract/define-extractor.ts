@@ -1,14 +1,13 @@
 import { z } from 'zod'
 import { isRecord } from '../../base/index.js'
-import { type AgentDefinition, callerFile, type OutputSpecs } from '../../define/index.js'
+import { type AgentDefinition, AnyDocument, callerFile, type OutputSpecs } from '../../define/index.js'
 import { agentOfKind } from '../hosted.js'
 import { extractKind } from '../kinds/built-in.js'
 import { type Declared, parseSettings, splitOptions } from '../kinds/define-kind.js'
 import { ModelNameSchema, type SdkModel } from '../llm/settings.js'
-import { READABLE } from './documents.js'
 import { ExtractSettingsSchema } from './settings.js'
 
-const INPUTS = { document: READABLE } as const
+const INPUTS = { document: AnyDocument } as const
 
 const CodeSettingsSchema = ExtractSettingsSchema.unwrap().extend({
   model: z

@@ -6,46 +6,12 @@ import { decodeContent, sniffMimeType } from '../../convert/index.js'
 import {
   type AgentContext,
   type AgentData,
-  Csv,
   type DocumentLayout,
-  Docx,
-  Email,
-  Html,
-  Jpeg,
-  Layout,
-  Markdown,
   MIME,
-  Msg,
   mimeTypeOfFile,
   normalizeMimeType,
-  Pdf,
-  PlainText,
-  Png,
-  Pptx,
-  Tiff,
-  Webp,
-  Xlsx,
 } from '../../define/index.js'
 import type { InputFile } from '../../engine/index.js'
-
-/** Each is taken as it is, since a conversion on the wire would lose its pictures or its offsets. */
-export const READABLE = [
-  Pdf,
-  Docx,
-  Xlsx,
-  Pptx,
-  Email,
-  Msg,
-  Png,
-  Jpeg,
-  Tiff,
-  Webp,
-  Layout,
-  PlainText,
-  Markdown,
-  Html,
-  Csv,
-] as const
 
 export interface ReadDocument {
   file: string

@@ -2,8 +2,8 @@
 
 import { z } from 'zod'
 import { SlotwiseError } from '../../base/index.js'
+import { AnyDocument } from '../../define/index.js'
 import { ExtractAdapter } from '../extract/adapter.js'
-import { READABLE } from '../extract/documents.js'
 import { type ExtractSettings, ExtractSettingsSchema } from '../extract/settings.js'
 import { LlmAdapter } from '../llm/adapter.js'
 import { JUDGE_SLOTS, JUDGE_TAGS } from '../llm/judging.js'
@@ -41,7 +41,7 @@ export const extractKind = defineKind<ExtractSettings, z.input<typeof ExtractSet
   create: ({ config, settings, host }) => new ExtractAdapter(config, settings, host),
   imply({ config, locate }) {
     const [input, another] = config.inputs ?? []
-    if (!input) return { inputs: [{ name: 'document', types: READABLE.map(({ id }) => id) }] }
+    if (!input) return { inputs: [{ name: 'document', types: AnyDocument.map(({ id }) => id) }] }
     if (input.name === 'document' && !another) return undefined
     throw new SlotwiseError('agent/invalid', 'An extractor has one input, named "document".', {
       ...locate(['inputs'], 'key'),

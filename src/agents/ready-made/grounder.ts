@@ -1,6 +1,6 @@
 import { toJson } from '../../base/index.js'
-import { defineAgent } from '../../define/index.js'
-import { READABLE, readDocument } from '../extract/documents.js'
+import { AnyDocument, defineAgent } from '../../define/index.js'
+import { readDocument } from '../extract/documents.js'
 
 const VERSION = '1.0.0'
 
@@ -11,7 +11,7 @@ export const grounder = defineAgent({
     'Finds each field of a record in its source document, and gives the record with evidence and a confidence',
   version: VERSION,
   tags: ['meta-agent', 'evidence', 'quality'],
-  inputs: { data: '*', source: READABLE },
+  inputs: { data: '*', source: AnyDocument },
   outputs: { groundedData: { type: '*', sameAs: 'data' } },
   async run({ data }, context) {
     const { confidenceOf, ground, Source } = await import('../../evidence/index.js')

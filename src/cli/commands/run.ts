@@ -37,6 +37,7 @@ export function registerRun(program: Command, terminal: Terminal): void {
   driving(program, 'run')
     .description('check a pipeline or an agent, and run it')
     .argument('<pipeline|agent>')
+    .showHelpAfterError('Usage: slotwise run <pipeline|agent> --input <name>=<file> --set <name>=<value>')
     .option('-i, --input <name=file>', 'a file, a folder, a glob, or - for stdin; may be repeated', collect)
     .option('--set <name=value>', 'an input written out, as text or JSON; may be repeated', collect)
     .option('--on <backend>', 'where to run: memory, filesystem (the default), http or temporal')
@@ -48,7 +49,9 @@ export function registerRun(program: Command, terminal: Terminal): void {
       const orchestrator = project.orchestrator(flags.on, { url: flags.url, temporal })
       const { HttpOrchestrator } = await import('../../backends/index.js')
       const server = orchestrator instanceof HttpOrchestrator ? orchestrator : undefined
-      if (hasErrors(project.diagnostics)) terminal.report(besideRun(project, id))
+      // A file that was passed over may be why the id is unknown.
+      const isUnknown = !server && !project.catalog.pipeline(id) && !project.catalog.agent(id)
+      if (isUnknown || hasErrors(project.diagnostics)) terminal.report(besideRun(project, id))
       const { readInputs, readParams } = await import('../inputs.js')
       const params = readParams(flags.params)
       const outline = (await server?.outline(id)) ?? { plan: project.plan(id), catalog: project.catalog }
@@ -59,7 +62,7 @@ export function registerRun(program: Command, terminal: Terminal): void {
     })
 
   driving(program, 'resume')
-    .description('go on with a run that failed, was cancelled or was killed')
+    .description('continue a run that failed, was cancelled or was killed')
     .argument('<run>', 'its id, or "last"')
     .option('--retry-failed', 'also try collected failures again, and redo what was made from their step')
     .action(async (run: string, flags: DriveFlags & { retryFailed?: boolean }) => {
@@ -74,7 +77,8 @@ export function registerRun(program: Command, terminal: Terminal): void {
     })
 
   driving(program, 'rerun')
-    .description('start a new run that reuses all that does not depend on one step')
+    .summary('run again from one step, and reuse the rest')
+    .description('start a new run that does one step again, and reuses all that does not depend on it')
     .argument('<run>', 'its id, or "last"')
     .requiredOption('--from <step>', 'the step to do again')
     .action(async (run: string, flags: DriveFlags & { from: string }) => {
@@ -86,7 +90,8 @@ export function registerRun(program: Command, terminal: Terminal): void {
 
   program
     .command('cancel')
-    .description('stop a run that is under way or waits, in whichever process; it can be resumed')
+    .summary('stop a run that is working or waiting')
+    .description('stop a run that is working or waiting, in whichever process it is; it can be resumed later')
     .argument('<run>', 'its id, or "last"')
     .option('--url <url>', 'the server that runs it; its token is read from SLOTWISE_TOKEN')
     .action(async (run: string, { url }: DriveFlags) => {
@@ -96,7 +101,8 @@ export function registerRun(program: Command, terminal: Terminal): void {
     })
 
   driving(program, 'approve')
-    .description('answer an approval or a review, and go on with the run')
+    .summary('approve, correct or reject what waits for a person')
+    .description('approve, correct or reject a step that waits for a person, and continue the run')
     .argument('<run>', 'its id, or "last"')
     .argument('[step]', 'the one that waits; without it, those are listed')
     .option('--reject', 'refuse it')

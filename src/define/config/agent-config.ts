@@ -105,8 +105,12 @@ export const agentSchemas = once(() => {
   /** An `agent.yaml`, where a key that we do not know is more likely a slip than an extension. */
   const AgentFileSchema = AgentFields.extend({
     $schema: z.string().optional(),
-    inputs: z.array(InputSlotSchema.strict()).optional(),
-    outputs: z.array(OutputSlotSchema.strict()).optional(),
+    inputs: z
+      .array(InputSlotSchema.strict(), 'inputs are a list, such as [{ name: a, types: [document/text] }]')
+      .optional(),
+    outputs: z
+      .array(OutputSlotSchema.strict(), 'outputs are a list, such as [{ name: a, type: document/text }]')
+      .optional(),
   })
     .strict()
     .superRefine(checkSlots)

@@ -7,6 +7,24 @@ const SEGMENT = '[\\p{L}\\p{N}_][\\p{L}\\p{N}_.-]*'
 /** The type of a slot that takes anything, or of an output that passes its input's type on. */
 export const ANY_TYPE = '*'
 
+/** Short for every type that can be read as a document. Only an input can have it, since only an input lists types. */
+export const ANY_DOCUMENT = 'document/any'
+
+export const DOCUMENT_IDS: readonly string[] = [
+  ...['pdf', 'docx', 'xlsx', 'pptx', 'email', 'msg'].map((name) => `document/${name}`),
+  ...['png', 'jpeg', 'tiff', 'webp'].map((name) => `image/${name}`),
+  ...['layout', 'plain-text', 'markdown', 'html'].map((name) => `document/${name}`),
+  'data/csv',
+]
+
+/** An input's types, with `document/any` written out. */
+export function expandTypes(references: string[]): string[] {
+  if (!references.some((reference) => baseTypeOf(reference) === ANY_DOCUMENT)) return references
+  const expand = (reference: string): string[] =>
+    baseTypeOf(reference) === ANY_DOCUMENT ? DOCUMENT_IDS.map((id) => reference.replace(ANY_DOCUMENT, id)) : [reference]
+  return [...new Set(references.flatMap(expand))]
+}
+
 export const nameSchemas = once(() => {
   const IdSchema = z
     .string()

@@ -51,7 +51,9 @@ export function lineageOf(
         : { [name]: getOwn(run.outputs, name) ?? name }
   const roots = Object.values(outputs).flatMap((id) => find(id) ?? [])
   if (name !== undefined && roots.length === 0) {
-    const hint = suggestFrom(name, [...Object.keys(run.outputs), ...Object.keys(graph)], 'outputs and values')
+    const hint = getOwn(run.outputs, name.split('.')[0] ?? '')
+      ? `To name a field, write ${name.replaceAll('.', '/')}.`
+      : suggestFrom(name, [...Object.keys(run.outputs), ...Object.keys(graph)], 'outputs and values')
     throw new SlotwiseError('usage/unknown-output', `The run ${runId} has no output or value "${name}".`, { hint })
   }
 

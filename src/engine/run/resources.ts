@@ -83,6 +83,7 @@ export class ResourceLoader {
       throw new SlotwiseError(
         'schema/not-found',
         `The schema ${uri} is neither a registered resource nor a file at ${path}.`,
+        { hint: "A schemaUri starts at the project's folder, wherever the file that names it is." },
       )
     }
     const text = typeof registered === 'object' ? decodeText(registered, uri).text : registered

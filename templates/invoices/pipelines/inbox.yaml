@@ -1,18 +1,6 @@
 description: Turns a folder of invoices into a workbook
 inputs:
-  documents:
-    - document/pdf[]
-    - document/docx[]
-    - document/xlsx[]
-    - document/email[]
-    - document/msg[]
-    - image/jpeg[]
-    - image/png[]
-    - image/tiff[]
-    - image/webp[]
-    - document/text[]
-    - document/markdown[]
-    - document/html[]
+  documents: document/any[]
 steps:
   read:
     agent: invoice-reader
@@ -21,5 +9,5 @@ steps:
     onError: collect # a bad file, or one that you reject, does not stop the rest
     gate: { confidence: 0.7, onFail: review }
 outputs:
-  invoices: { ref: read.invoice, as: document/xlsx }
+  invoices: { ref: read.invoice, type: document/xlsx }
   unread: read.failures
