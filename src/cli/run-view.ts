@@ -47,7 +47,11 @@ export function explain(
     )
   if (error)
     terminal.report([
-      errorDiagnostic(error.code, withStep(error.step, ' failed: ', error.message), { hint: error.hint }),
+      errorDiagnostic(error.code, withStep(error.step, ' failed: ', error.message), {
+        hint: error.hint,
+        file: error.file,
+        line: error.line,
+      }),
     ])
   if (cause && process.env.SLOTWISE_DEBUG) console.error(cause)
   for (const question of waiting.slice(0, SHOWN_QUESTIONS)) {

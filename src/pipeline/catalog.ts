@@ -70,6 +70,7 @@ export interface CatalogOptions {
   loadSchema?: (uri: string) => TypeSchema
   /** The start of the process unless set. */
   loadedAt?: number
+  root?: string
 }
 
 const GENERAL_IDS = new Set(GENERAL_TYPES.map(({ id }) => id))
@@ -85,6 +86,8 @@ export class Catalog {
   riskGates: RiskGates | undefined
   /** When its agents' code began to be read. A file that has changed since is not the code that runs. */
   readonly loadedAt: number
+  /** The folder of its project, where it has one. */
+  readonly root: string | undefined
   readonly #loadSchema: CatalogOptions['loadSchema']
   readonly #defaultTypes = new Map<string, TypeDefinition>()
   readonly #defaultAgents = new Map<string, AgentEntry>()
@@ -101,6 +104,7 @@ export class Catalog {
     this.agents = options.agents ?? new AgentRegistry()
     this.converter = options.converter ?? new BuiltInFormatConverter()
     this.#loadSchema = options.loadSchema
+    this.root = options.root
     this.loadedAt = options.loadedAt ?? performance.timeOrigin
     for (const type of [...GENERAL_TYPES, ...READY_MADE_TYPES]) this.#defaultTypes.set(type.id, type)
   }
@@ -112,6 +116,7 @@ export class Catalog {
       converter: this.converter,
       loadSchema: this.#loadSchema,
       loadedAt: this.loadedAt,
+      root: this.root,
     })
     for (const [id, type] of this.#defaultTypes) copy.#defaultTypes.set(id, type)
     return copy
@@ -197,6 +202,11 @@ export class Catalog {
     this.#broken.set(id, diagnostics)
     this.#defaultAgents.delete(id)
     this.revision++
+  }
+
+  /** Of the agents and pipelines that failed to load. */
+  brokenIds(): string[] {
+    return [...this.#broken.keys()]
   }
 
   whyBroken(id: string): readonly Diagnostic[] | undefined {

@@ -30,6 +30,7 @@ export async function loadProject(directory = '.', { store }: { store?: StoreOpt
   const converter = new BuiltInFormatConverter([], { ...config.documents, dir: root })
   const catalog = new Catalog({
     loadedAt: Date.now(),
+    root,
     converter,
     loadSchema: (uri) => sourceSchemas.get(posix.normalize(uri)) ?? loader.schemaAt(uri),
   })

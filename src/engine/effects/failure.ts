@@ -1,5 +1,7 @@
-import { isRecord, messageOf, SlotwiseError } from '../../base/index.js'
-import type { Failure } from '../scheduler/index.js'
+import { fileURLToPath } from 'node:url'
+import { isInside, isRecord, messageOf, portablePath, SlotwiseError, toPointer } from '../../base/index.js'
+import type { Failure, Pointers } from '../scheduler/index.js'
+import type { ValueTable } from '../values/value-table.js'
 import type { Performed } from './environment.js'
 
 /**
@@ -21,4 +23,29 @@ export function failed(thrown: unknown, task: string, isFromAgent: boolean): Per
   if (!isFromAgent || retryable === false || ours?.code.startsWith('input/')) failure.retryable = false
   if (typeof retryAfterMs === 'number' && retryAfterMs > 0) failure.retryAfterMs = retryAfterMs
   return { reply: { kind: 'failed', failure }, cause: thrown }
+}
+
+const FRAME = /^\s+at (?:.*?\(|async )?((?:file:\/\/|\/|[A-Za-z]:[\\/]).*?):(\d+):\d+\)?$/gm
+
+/** The innermost frame of an error's stack that is in the project's own code. */
+export function thrownAt(thrown: unknown, root: string | undefined): Pick<Failure, 'file' | 'line'> | undefined {
+  if (root === undefined || !isRecord(thrown)) return undefined
+  for (const [, place = '', line] of String(thrown.stack).matchAll(FRAME)) {
+    const path = place.startsWith('file:') ? fileURLToPath(place) : place
+    const file = isInside(root, path) ? portablePath(root, path) : undefined
+    if (file && !/(^|\/)node_modules\//.test(file)) return { file, line: Number(line) }
+  }
+  return undefined
+}
+
+/** A pointer into a list leads to the item, which is a value of its own. */
+export function handedTo({ records }: ValueTable, pointers: Pointers): NonNullable<Failure['inputs']> {
+  const follow = (ref: string, path: readonly string[]): { ref: string; field?: string } => {
+    const item = records.get(ref)?.items?.[Number(path[0])]
+    if (item) return follow(item, path.slice(1))
+    return path.length > 0 ? { ref, field: toPointer(path) } : { ref }
+  }
+  return Object.entries(pointers).flatMap(([slot, candidates]) =>
+    candidates.map(({ value, path }) => ({ slot, ...follow(value, path) })),
+  )
 }

@@ -8,7 +8,7 @@ import { materialize, type WireValue } from '../values/wire-value.js'
 import { performCall } from './call.js'
 import { slotsToApprove } from './corrections.js'
 import { type Cancellation, type Environment, findStep, type Performed } from './environment.js'
-import { failed } from './failure.js'
+import { failed, handedTo, thrownAt } from './failure.js'
 import { performGather } from './gather.js'
 import { deliverAll } from './inputs.js'
 import { testRiskGate } from './risk-gate.js'
@@ -33,7 +33,12 @@ export async function perform(environment: Environment, given: Work, cancellatio
   const { reply } = performed
   const usage = work.kind === 'call' ? environment.ledger.take(work.key) : undefined
   if (usage && (reply.kind === 'values' || reply.kind === 'failed')) reply.usage = usage
-  if (reply.kind === 'failed') reply.failure = secrets.redactFinding(reply.failure)
+  if (reply.kind === 'failed') {
+    const { values } = environment
+    const inputs = work.kind === 'call' || work.kind === 'enter' ? handedTo(values, work.inputs) : []
+    const place = thrownAt(performed.cause, values.catalog.root)
+    reply.failure = { ...secrets.redactFinding(reply.failure), ...place, ...(inputs.length > 0 && { inputs }) }
+  }
   if (notices.length > 0) performed.notices = notices.map((notice) => secrets.redactFinding(notice))
   const secretNames = secrets.names()
   if (secretNames.length > 0) performed.secretNames = secretNames

@@ -32,6 +32,11 @@ export interface Failure {
   /** False where another try cannot help. */
   retryable?: boolean
   retryAfterMs?: number
+  /** In a project: the line of its own code that is nearest to where the error was thrown. */
+  file?: string
+  line?: number
+  /** What the task was handed: for each wire, the id of a value, and a JSON Pointer where it took only a field. */
+  inputs?: { slot: string; ref: string; field?: string }[]
 }
 
 export interface ItemFault {

@@ -57,21 +57,27 @@ export class InputReader {
       throw new SlotwiseError('usage/unknown-input', `${plan.id} has no input "${unknown}".`, { hint })
     }
     const ids: ValueIds = {}
-    for (const {
-      name,
-      required,
-      acceptor: { types },
-    } of plan.inputs.values()) {
+    const faults: SlotwiseError[] = []
+    for (const { name, required, acceptor } of plan.inputs.values()) {
       const value = getOwn(given, name)
-      if (value === undefined && required)
-        throw new SlotwiseError(
-          'usage/missing-input',
-          `${plan.id} needs the input "${name}" (${describeTypes(types)}).`,
-        )
-      if (value !== undefined)
-        ids[name] = (await this.#read(value, types, `inputs.${name}`, () => collectsFailures(plan, name))).id
+      if (value === undefined && required) {
+        const message = `${plan.id} needs the input "${name}" (${describeTypes(acceptor.types)}).`
+        faults.push(new SlotwiseError('usage/missing-input', message))
+      }
+      // A refusal must not wait for a folder of documents to be read.
+      if (value === undefined || (faults.length > 0 && Array.isArray(value) && value.some(isInputFile))) continue
+      try {
+        ids[name] = (await this.#read(value, acceptor.types, `inputs.${name}`, () => collectsFailures(plan, name))).id
+      } catch (thrown) {
+        if (!(thrown instanceof SlotwiseError) || !/^(input|value|usage)\//.test(thrown.code)) throw thrown
+        faults.push(thrown)
+      }
     }
-    return ids
+    const [first, second] = faults
+    if (!first) return ids
+    const diagnostics = faults.flatMap((fault) => fault.diagnostics)
+    const summary = `${faults.length} inputs of ${plan.id} are at fault.`
+    throw second ? SlotwiseError.fromDiagnostics(first.code, summary, diagnostics) : first
   }
 
   async #read(
