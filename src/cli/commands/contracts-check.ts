@@ -61,7 +61,7 @@ export function registerContractsCheck(contracts: Command, terminal: Terminal): 
     })
 }
 
-function summaryOf({ ok, diagnostics, contracts, against }: RegistryReport, { paint }: Terminal): string {
+function summaryOf({ ok, diagnostics, contracts, removed, against }: RegistryReport, { paint }: Terminal): string {
   const count = (severity: string): string =>
     counted(diagnostics.filter((found) => found.severity === severity).length, severity)
   const lines = contracts.flatMap(({ id, change }) => {
@@ -69,6 +69,7 @@ function summaryOf({ ok, diagnostics, contracts, against }: RegistryReport, { pa
     const reach = change.affected.length > 0 ? `; it affects ${change.affected.join(', ')}` : ''
     return [printable(`${id}: a ${change.state} change since ${against}${reach}.`)]
   })
+  for (const { id } of removed) lines.push(printable(`${id}: removed since ${against}.`))
   const mark = ok ? paint('green', '✓') : paint('red', '✗')
   const own = contracts.filter(({ origin }) => origin === 'project').length
   const checked = `${counted(contracts.length, 'contract')}${own > 0 ? ` (${own} of them the project's types and agents)` : ''}`

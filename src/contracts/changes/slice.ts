@@ -67,12 +67,12 @@ function namesIn(spec: Spec): string[][] {
   }
 }
 
-const entryOf = (entry: Slice[number]): SliceEntry => (typeof entry === 'string' ? { name: entry } : entry)
+export const entryOf = (entry: Slice[number]): SliceEntry => (typeof entry === 'string' ? { name: entry } : entry)
 
-const asFields = (entry: SliceEntry): SliceEntry =>
+export const asFields = (entry: SliceEntry): SliceEntry =>
   entry.name !== undefined && !entry.reads && !entry.sends ? { reads: [entry.name] } : entry
 
-const keyOf = (name = ''): string =>
+export const keyOf = (name = ''): string =>
   withoutVariableNames(name.trim()).replace(/^\w+\s+(?=\/)/, (verb) => `${verb.trim().toUpperCase()} `)
 
 function fieldsOf({ direction }: Affected, { reads, sends }: SliceEntry): readonly string[] | undefined {
@@ -91,7 +91,7 @@ function reaches(affected: Affected, entry: SliceEntry): boolean {
 }
 
 /** Items of lists are passed over, so that `pets.name` is the name of each pet. */
-function segmentsOf(field: string): string[] {
+export function segmentsOf(field: string): string[] {
   const segments = field.startsWith('/') ? fromPointer(field) : field.split(/\.|\[[\d*]*\]/)
   return segments
     .filter((one) => one !== '' && one !== ANY_MEMBER && !/^\d+$/.test(one))

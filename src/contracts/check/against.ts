@@ -6,6 +6,7 @@ import { loadSpec, type Spec } from '../specs/index.js'
 import { type EarlierContract, earlierContracts, pairSpecs } from './earlier.js'
 import type { Findings } from './findings.js'
 import { judge, REMOVED } from './reach.js'
+import type { ContractReport } from './report.js'
 import { Revision } from './revision.js'
 
 export interface AgainstOptions {
@@ -31,6 +32,11 @@ export interface ContractChange {
 }
 
 const BUMPS: readonly Bump[] = ['none', 'patch', 'minor', 'major']
+
+export function removedReport(id: string, origin: ContractReport['origin'], affected: string[]): ContractReport {
+  const consumers = affected.map((name) => ({ name, uses: [], copies: [], isBroken: true }))
+  return { id, origin, producers: [], consumers, specs: [], change: { state: 'breaking', bump: 'major', affected } }
+}
 
 /** Compares contracts with what they were at a git revision. */
 export class RevisionComparer {
@@ -109,8 +115,9 @@ export class RevisionComparer {
     return { state: order.find((state) => states.has(state)) ?? 'not-compared', bump, affected: [...affected] }
   }
 
-  /** Reports the contracts that left the registry, and the repositories in which the revision is unknown. */
-  finish(): void {
+  /** Reports the contracts that left the registry, which it gives, and the repositories in which the revision is unknown. */
+  finish(): ContractReport[] {
+    const removed: ContractReport[] = []
     const ids = new Set(this.registry.contracts.map(({ id }) => id))
     for (const [id, { contract, paths }] of this.earlier) {
       const isRenamed = paths.length > 0 && paths.every((path) => this.registered.has(path))
@@ -119,11 +126,15 @@ export class RevisionComparer {
         file: this.#named(this.registry.path),
       })
       this.findings.about(id).add(judge(removal, { contract, slices: new Map() }, undefined, this.options).finding)
+      const { title, producer, consumers } = contract
+      const names = consumers.map(({ name }) => name)
+      removed.push({ ...removedReport(id, 'own', names), title, producers: producer === undefined ? [] : [producer] })
     }
     for (const cause of new Set(this.revision.unknown.values())) {
       const hint = 'Fetch it there, or give the layer a revision of its own with "against".'
       this.findings.add(this.#notCompared(`Some contracts were not compared: ${cause}.`, { hint }))
     }
+    return removed
   }
 
   async #before(

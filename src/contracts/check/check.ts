@@ -1,4 +1,4 @@
-import { counted, hasErrors, SlotwiseError, suggestFrom } from '../../base/index.js'
+import { counted, groupBy, hasErrors, SlotwiseError, suggestFrom, warningDiagnostic } from '../../base/index.js'
 import type { BrokerSettings } from '../pact/index.js'
 import { dependenciesOf } from '../page/graph.js'
 import { waitsOf } from '../planning/waiting.js'
@@ -6,13 +6,20 @@ import { projectChanges, rebased } from '../project/changes.js'
 import { type ProjectContract, projectContracts, projectOf } from '../project/contracts.js'
 import type { Registry } from '../registry/index.js'
 import { KIND_NAMES } from '../specs/index.js'
-import { type AgainstOptions, type ContractChange, type LoadedContract, RevisionComparer } from './against.js'
+import {
+  type AgainstOptions,
+  type ContractChange,
+  type LoadedContract,
+  RevisionComparer,
+  removedReport,
+} from './against.js'
 import { checkContract } from './contract.js'
+import type { ContractDiagnostic } from './findings.js'
 import { Findings } from './findings.js'
 import { checkGenerated, type GeneratedReport } from './generated.js'
 import { checkBrokerPacts } from './pacts.js'
 import { runTests } from './references.js'
-import type { ContractReport, RegistryReport } from './report.js'
+import type { ConsumerReport, ContractReport, RegistryReport } from './report.js'
 import { Specs } from './specs.js'
 import { findUnregistered } from './unregistered.js'
 
@@ -58,17 +65,21 @@ export async function checkRegistry(registry: Registry, options: CheckRegistryOp
     everyLoaded.push(loaded)
     contracts.push({ ...report, change: await comparison?.compare(loaded) })
   }
-  comparison?.finish()
+  const removed = comparison?.finish() ?? []
   if (options.broker) await checkBrokerPacts(options.broker, everyLoaded, findings)
 
   const project = await projectOf(registry)
   const rows = projectContracts(project, registry)
   if (project) findings.addAll(project.diagnostics.map((found) => rebased(found, project, directory)))
   const changes =
-    project &&
-    against !== undefined &&
-    (await projectChanges(project, rows, against, { ...options, directory }, findings))
+    project && against !== undefined
+      ? await projectChanges(project, rows, against, { ...options, directory }, findings)
+      : undefined
   contracts.push(...rows.map((row) => projectReport(row, changes ? (changes.get(row.id) ?? UNCHANGED) : undefined)))
+  const present = new Set(rows.map(({ id }) => id))
+  for (const [id, { affected }] of changes ?? [])
+    if (!present.has(id)) removed.push(removedReport(id, 'project', affected))
+  for (const row of rows) reportBrokenPipelines(row, changes?.get(row.id)?.affected ?? [], findings)
 
   for (const { ref, kind } of await findUnregistered(registry, specs.files, project)) {
     findings.rule('unregistered', `The ${KIND_NAMES[kind]} ${ref.file} is not in the registry.`, {
@@ -90,7 +101,8 @@ export async function checkRegistry(registry: Registry, options: CheckRegistryOp
     title: registry.title,
     against,
     diagnostics: findings.all.toSorted((a, b) => RANKS[a.severity] - RANKS[b.severity]),
-    contracts,
+    contracts: withBreaks(contracts, findings.all),
+    removed,
     dependencies: dependenciesOf(registry, rows),
     generated,
     waiting: waitsOf(registry),
@@ -119,7 +131,32 @@ function requireKnown(ids: readonly string[] = [], known: readonly string[]): vo
 }
 
 function projectReport(row: ProjectContract, change: ContractChange | undefined): ContractReport {
-  const { id, kind, file, version, producers } = row
-  const consumers = row.consumers.map((name) => ({ name, uses: [], copies: [] }))
+  const { id, kind, file, version, producers, broken, unrunnable } = row
+  const consumers = [...new Set([...row.consumers, ...broken])].map((name): ConsumerReport => {
+    const state = broken.includes(name) ? { isBroken: true } : unrunnable.has(name) && { cannotRun: true }
+    return { name, uses: [], copies: [], ...state }
+  })
   return { id, origin: 'project', producers, consumers, specs: [{ file, state: 'ok', kind, version }], change }
+}
+
+/** A break that was committed is no change any more. The error is that of `slotwise check`. */
+function reportBrokenPipelines({ id, file, broken }: ProjectContract, told: string[], findings: Findings): void {
+  if (broken.length === 0 || broken.some((name) => told.includes(name))) return
+  const message = `A hand-off of it does not fit, which breaks ${broken.join(', ')}.`
+  const found = warningDiagnostic('contracts/broken-consumer', message, { file, hint: 'Run: slotwise check' })
+  findings.about(id).add({ ...found, consumers: broken })
+}
+
+/** Marks the consumers that an error names, or that a change breaks, even where that is allowed. */
+function withBreaks(contracts: ContractReport[], findings: readonly ContractDiagnostic[]): ContractReport[] {
+  const errors = groupBy(
+    findings.filter(({ severity }) => severity === 'error'),
+    ({ contract }) => contract,
+  )
+  return contracts.map((contract) => {
+    const named = errors.get(contract.id)?.flatMap(({ consumers = [] }) => consumers) ?? []
+    const broken = new Set([...named, ...(contract.change?.affected ?? [])])
+    const consumers = contract.consumers.map((each) => (broken.has(each.name) ? { ...each, isBroken: true } : each))
+    return { ...contract, consumers }
+  })
 }

@@ -21,6 +21,10 @@ export interface ConsumerReport {
   name: string
   uses: Use[]
   copies: CopyReport[]
+  /** Whether the contract, as it is now, breaks it. Set only where it does. */
+  isBroken?: boolean
+  /** Set for a pipeline with errors that are no fault of this contract's, and which may hide one that is. */
+  cannotRun?: boolean
 }
 
 export interface ContractReport {
@@ -43,6 +47,8 @@ export interface RegistryReport {
   /** Errors first. */
   diagnostics: ContractDiagnostic[]
   contracts: ContractReport[]
+  /** Those that were there at the revision, and are gone. */
+  removed: ContractReport[]
   dependencies: Dependency[]
   generated: GeneratedReport[]
   waiting: Wait[]

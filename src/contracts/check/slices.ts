@@ -1,5 +1,6 @@
 import { errorDiagnostic, preview } from '../../base/index.js'
 import { compareSpecs, type Slice, sliceOf, unknownInSlice, withinSlice } from '../changes/index.js'
+import { unknownFieldsIn } from '../changes/used-fields.js'
 import type { Consumer, FileRef, RegisteredContract } from '../registry/index.js'
 import type { Spec } from '../specs/index.js'
 import type { Findings } from './findings.js'
@@ -16,6 +17,14 @@ export async function checkConsumerSlice(
 ): Promise<Slice | undefined> {
   // With a spec unread, a name may well be in that one.
   const unknown = sources.length === refs.length ? sources.map((source) => unknownInSlice(source, uses)) : []
+  for (const use of sources.length === refs.length ? uses : []) {
+    const holders = sources.filter((source) => unknownInSlice(source, [use]).length === 0)
+    const [lacking = [], ...others] = holders.map((source) => unknownFieldsIn(source, [use]))
+    for (const field of lacking.filter((each) => others.every((list) => list.includes(each)))) {
+      const message = `${name} uses the field ${field}, which the contract does not have.`
+      findings.add({ ...errorDiagnostic('contracts/unknown-use', message, at), consumers: [name] })
+    }
+  }
   for (const used of unknown[0]?.filter((each) => unknown.every((list) => list.includes(each))) ?? []) {
     const message = `${name} uses ${preview(used)}, which the contract does not have.`
     findings.add({ ...errorDiagnostic('contracts/unknown-use', message, at), consumers: [name] })

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
-import { portablePath } from '../../base/index.js'
+import { getOwn, portablePath } from '../../base/index.js'
 import { baseTypeOf } from '../../define/index.js'
+import type { Plan } from '../../pipeline/index.js'
 import { agentsOf } from '../../pipeline/index.js'
 import type { Project } from '../../project/index.js'
 import type { Registry } from '../registry/index.js'
@@ -17,6 +18,10 @@ export interface ProjectContract {
   producers: string[]
   /** The agents and pipelines that take a type, or the pipelines that call an agent. */
   consumers: string[]
+  /** The pipelines in which a hand-off of it does not fit, and the agents that are handed such a value. */
+  broken: string[]
+  /** All of the project's pipelines that have errors. */
+  unrunnable: ReadonlySet<string>
 }
 
 /** Loading a project runs its modules, as every other command does. */
@@ -32,8 +37,12 @@ export function projectContracts(project: Project | undefined, { directory, root
     for (const { type } of outputs) givers.add(baseTypeOf(type), id)
     for (const type of inputs.flatMap(({ types }) => types)) takers.add(baseTypeOf(type), id)
   }
+  const [broken, unrunnable] = [new Groups(), new Set<string>()]
   for (const id of catalog.pipelineIds()) {
-    const { data, handOffs } = project.plan(id)
+    const plan = project.plan(id)
+    const { data, handOffs } = plan
+    if (!plan.ok) unrunnable.add(id)
+    for (const [contract, consumer] of breaksIn(plan)) broken.add(contract, consumer)
     for (const agent of Object.values(data.steps).flatMap(agentsOf)) callers.add(agent, id)
     for (const { to, fromType } of handOffs) if (to.startsWith('outputs.')) takers.add(baseTypeOf(fromType), id)
   }
@@ -48,6 +57,8 @@ export function projectContracts(project: Project | undefined, { directory, root
         file: fileOf(file),
         producers: givers.of(name),
         consumers: takers.of(name),
+        broken: broken.of(`type:${name}`),
+        unrunnable,
       }),
     ),
     ...[...workspace.agentOrigins].filter(isOwn).map(
@@ -59,9 +70,27 @@ export function projectContracts(project: Project | undefined, { directory, root
         version: project.agents.get(name)?.version,
         producers: [name],
         consumers: callers.of(name),
+        broken: broken.of(`agent:${name}`),
+        unrunnable,
       }),
     ),
   ]
+}
+
+/** Each contract that a pipeline's errors are about, with a consumer that they break. */
+function* breaksIn({ id, data, handOffs, diagnostics }: Plan): Generator<[contract: string, consumer: string]> {
+  const typesIn = (text: string): string[] =>
+    (text.match(/[\w.-]+(?:\/[\w.-]*\w)+/g) ?? []).map((type) => `type:${type}`)
+  const agentAt = (end: string): string | undefined => getOwn(data.steps, end.split('.')[0] ?? '')?.agent
+  for (const { from, to, fromType, toType, status, agent = agentAt(to) } of handOffs) {
+    if (status !== 'broken') continue
+    for (const type of typesIn(`${fromType} ${toType}`))
+      for (const name of agent ? [id, agent] : [id]) yield [type, name]
+    for (const end of [agentAt(from), agent]) if (end) yield [`agent:${end}`, id]
+  }
+  // A wire to a field that is gone makes no hand-off, and its error names the type.
+  for (const { severity, message } of diagnostics)
+    if (severity === 'error') for (const type of typesIn(message)) yield [type, id]
 }
 
 class Groups {
