@@ -62,6 +62,34 @@ const PLAIN: Merit = { covers: 0, factor: 1 }
 
 const bitCount = (bits: number): number => (bits === 0 ? 0 : 1 + bitCount(bits & (bits - 1)))
 
+function hasCast({ value, link }: Chain): boolean {
+  const behind = new Set([value])
+  for (const { call } of behind) {
+    if (call?.wires.some(({ isCast }) => isCast)) return true
+    for (const wire of call?.wires ?? []) behind.add(wire.value)
+  }
+  return link.isCast === true
+}
+
+/** The chains of a search, after any that cover as much with no cast, however many steps that takes. */
+export function provedFirst(chains: Chain[], graph: TypeGraph, quest: Quest): Chain[] {
+  const casting = chains.filter(hasCast)
+  if (casting.length === 0) return chains
+  const strict: ConstructorParameters<typeof ChainSearch>[0] = {
+    steps: graph.steps,
+    candidates: (type) => graph.candidates(type),
+    mayFit: graph.mayFit,
+    link(type, socket) {
+      const link = graph.link(type, socket)
+      return link?.isCast ? undefined : link
+    },
+  }
+  const proved =
+    casting[0] === chains[0] ? new ChainSearch(strict, quest).run() : chains.filter((chain) => !hasCast(chain))
+  const unserved = ({ value }: Chain): number => bitCount(quest.wanted & ~value.covers)
+  return [...proved, ...casting].sort((a, b) => unserved(a) - unserved(b))
+}
+
 /**
  * Knuth's form of Dijkstra's search, for steps with several inputs: values are settled cheapest first, and an agent is
  * tried once each of its required slots has one. A type is settled apart for each set of bits that it covers.

@@ -12,7 +12,7 @@ import {
 import type { Project } from '../../project/index.js'
 import { CapabilityIndex } from '../capability-index.js'
 import { findType } from '../type-fit.js'
-import { type Chain, ChainSearch, type Quest, type Value } from './chains.js'
+import { type Chain, ChainSearch, provedFirst, type Quest, type Value } from './chains.js'
 import { type Goal, weighGoal } from './goal.js'
 import { explainMissing, type MissingLink, missingLinks } from './missing-link.js'
 import { RenamingGraph } from './renaming.js'
@@ -93,7 +93,7 @@ export async function planPipeline(project: Project, { index, ...given }: PlanRe
   const plans: PlannedPipeline[] = []
   const refusals: Diagnostic[] = []
   const route = `From ${inputs.map(({ type }) => type.id).join(' and ')} to ${target.id}`
-  const chains = search.run()
+  const chains = provedFirst(search.run(), graph, quest)
   for (const chain of chains.length > 0 ? chains : new ChainSearch(new RenamingGraph(graph), quest).run()) {
     const pipeline = pipelineFor(chain, inputs, target, { id, description: request.goal || route })
     const agents = Object.values(pipeline.steps).map(({ agent }) => agent)

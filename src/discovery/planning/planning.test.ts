@@ -54,6 +54,18 @@ describe('planPipeline', () => {
     })
   })
 
+  it('ranks a proved chain above a cast, however many steps it takes', async () => {
+    const names = ['rates', 'entry', 'book', 'diff', 'audit', 'seal']
+    const chain = names
+      .slice(1)
+      .map((name, at) => [`to-${name}`, 'Goes on', { it: `shop/${names[at]}` }, { it: `shop/${name}` }])
+    const dump = ['dumper', 'Writes anything', { it: 'shop/rates' }, { it: 'data/json' }]
+    const project = await loadProject(scratch(projectFiles(TYPES, [...chain, dump])))
+    const { plans } = await planPipeline(project, { from: 'shop/rates', to: 'shop/seal' })
+    expect(plans.map(({ agents }) => agents)).toEqual([chain.map(([id]) => id), ['dumper']])
+    expect(plans[0].handOffs.every(({ status }) => status === 'proved')).toBe(true)
+  })
+
   it('uses both of two values of one type', async () => {
     const plan = await best(await shop(), { from: ['document/text', 'document/text'], to: 'shop/diff' })
     expect(plan).toMatchObject({ agents: ['reader', 'reader', 'differ'], diagnostics: [] })

@@ -32,6 +32,8 @@ export interface Link {
   cost: number
   /** Set where the type is a list, and the socket takes its items. */
   each: boolean
+  /** Set where only a check at run time can say that the value is of the socket's type. */
+  isCast?: boolean
   /** Set where it fits this schema only if fields are renamed. */
   renamedFor?: TypeSchema
 }
@@ -50,6 +52,12 @@ function costOf(fit: Fit, source: ResolvedType): number {
     (fit.rule === 'structural' ? COSTS.structural : fit.rule === 'same' ? 0 : COSTS.otherType) +
     (fit.status === 'checked' ? COSTS.checked : 0)
   )
+}
+
+/** Reading a document can always fail, and no plan from one does without that. */
+function isCast(fit: Fit, source: ResolvedType): boolean {
+  const isDocument = ({ items, kind }: ResolvedType): boolean => items?.every(isDocument) ?? kind === 'binary'
+  return isGuess(fit) || (fit.status === 'checked' && !isDocument(source))
 }
 
 /** Which agents a value of each type can be handed to. Fits are decided by `Acceptor`, each once, when first needed. */
@@ -103,7 +111,12 @@ export class TypeGraph {
     const [item, other] = type.items ?? []
     const each =
       item && !other && !item.items ? costOf(acceptor.fit(item), item) + COSTS.each : Number.POSITIVE_INFINITY
-    return Number.isFinite(Math.min(whole, each)) ? { cost: Math.min(whole, each), each: each < whole } : undefined
+    if (!Number.isFinite(Math.min(whole, each))) return undefined
+    return {
+      cost: Math.min(whole, each),
+      each: each < whole,
+      isCast: isCast(acceptor.fit(item && each < whole ? item : type), type),
+    }
   }
 
   #bySchema(type: ResolvedType): readonly Socket[] {

@@ -3,7 +3,7 @@ import type { Capability, Profile } from '../capability.js'
 import type { Passage } from '../meaning/passages.js'
 import { bagHas } from '../words/field.js'
 import { type Term, termsOf } from '../words/terms.js'
-import { type Analysis, holdsNearly } from '../words/word-index.js'
+import { type Analysis, begins, holdsNearly } from '../words/word-index.js'
 
 const LISTED_WORDS = 6
 const QUOTED_CHARACTERS = 80
@@ -19,7 +19,8 @@ export function explainWords(
   terms: readonly Term[],
   { domains, operations }: Capability,
   profile: Profile,
-  { name, head, body }: Analysis,
+  { name, head, body, words: own }: Analysis,
+  hasBeginnings: boolean,
 ): Explanation {
   const hashesOf = (text: string): Set<number> => new Set(termsOf(text).map(({ hash }) => hash))
   const [described, labelled] = [hashesOf(profile.description), hashesOf(profile.labels)]
@@ -30,6 +31,7 @@ export function explainWords(
     ['in its examples', ({ hash }) => bagHas(head, hash)],
     ['in its body', ({ hash }) => bagHas(body, hash)],
     ['in a similar form', (term) => holdsNearly(head, term)],
+    ['at the start of a word', (term) => hasBeginnings && own.some((word) => begins(term, word))],
   ]
   const left = new Set(terms)
   const reasons: string[] = []

@@ -173,7 +173,8 @@ function explain(
   const [agent, profile, analysis] = [agents[index], profiles[index], analyses[index]]
   const similarity = meaning?.similarity[index] ?? Number.NaN
   const parts: [Method, Explanation][] = []
-  if (words && agent && profile && analysis) parts.push(['bm25', explainWords(words.terms, agent, profile, analysis)])
+  if (words && agent && profile && analysis)
+    parts.push(['bm25', explainWords(words.terms, agent, profile, analysis, !!words.begun[index])])
   if (!Number.isNaN(similarity)) parts.push(['embeddings', explainMeaning(similarity, meaning?.closest(index))])
   for (const { method, test } of filters) {
     const match = agent && test(agent)

@@ -20,7 +20,9 @@ export function relevanceOf(index: WordIndex, words: WordScores, meaning?: Meani
   let best = 0
   for (let agent = 0; agent < scores.length; agent++) {
     const similarity = meaning?.similarity[agent] ?? Number.NaN
-    const isMeant = similarity >= RELATED || (!(similarity < UNRELATED) && byWords(agent))
+    // Half a word means nothing to a model.
+    const isRefuted = similarity < UNRELATED && !words.begun[agent]
+    const isMeant = similarity >= RELATED || (!isRefuted && byWords(agent))
     scores[agent] = isMeant ? Math.max(scores[agent] ?? 0, 1e-6) : 0
     if ((scores[agent] ?? 0) > (scores[best] ?? 0)) best = agent
   }

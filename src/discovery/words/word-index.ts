@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/index.js'
 import type { Profile } from '../capability.js'
 import { type Bag, bagHas, bagOf, Field } from './field.js'
 import { pairHash, type Term, termsOf } from './terms.js'
@@ -17,12 +18,19 @@ const NEAR = 0.7
 /** A word of four letters begins too many others: "sing" is no form of "single". */
 const FEWEST_FRAGMENTS = 4
 
+/** A query of more words is a sentence, whose words are whole. */
+const KEYWORDS = 3
+const BEGINNING_WEIGHT = 0.5
+const COMPLETIONS = 100
+
 /** An agent's text, cut into what is searched. Kept while the agent is unchanged. */
 export interface Analysis {
   name: ReadonlySet<number>
   /** Its name, description, labels and examples: what it says that it is for. */
   head: Bag
   body: Bag
+  /** The distinct words of its head. */
+  words: readonly Term[]
 }
 
 export interface WordScores {
@@ -31,6 +39,8 @@ export interface WordScores {
   /** How many of the query's words each agent has in its head, a near form included. */
   inHead: Float32Array
   inBody: Float32Array
+  /** How many of them only begin a word of its head. */
+  begun: Float32Array
   /** The query's distinct words. */
   terms: readonly Term[]
   /** Those that no agent uses. */
@@ -41,10 +51,12 @@ export interface WordScores {
 
 export function analyse({ name, description, labels, examples, body }: Profile): Analysis {
   const named = termsOf(name)
+  // The name counts twice.
+  const passages = [named, named, termsOf(description), termsOf(labels), ...examples.map(termsOf)]
   return {
     name: new Set(named.map(({ hash }) => hash)),
-    // The name counts twice.
-    head: bagOf([named, named, termsOf(description), termsOf(labels), ...examples.map(termsOf)], true),
+    words: [...new Set(passages.flat())],
+    head: bagOf(passages, true),
     body: bagOf([termsOf(body.slice(0, BODY_CHARACTERS))], false),
   }
 }
@@ -55,6 +67,8 @@ export class WordIndex {
   readonly size: number
   readonly #head: Field
   readonly #body: Field
+  /** By their first two letters. Made for the first query of keywords. */
+  #vocabulary: Map<string, Term[]> | undefined
 
   constructor(readonly analyses: readonly Analysis[]) {
     this.#head = new Field(
@@ -74,6 +88,7 @@ export class WordIndex {
     const counted = new Map<number, { term: Term; count: number }>()
     for (const term of words) counted.set(term.hash, { term, count: (counted.get(term.hash)?.count ?? 0) + 1 })
 
+    const begun = column()
     const unknown: Term[] = []
     const telling: Term[] = []
     for (const { term, count } of counted.values()) {
@@ -84,7 +99,8 @@ export class WordIndex {
       for (const [at, fragment] of term.fragments.entries())
         this.#head.score(fragment, weight * FRAGMENT_WEIGHT, head, tally, markOf(at))
       const nearly = tally ? countNear(term, tally, inHead) : 0
-      if (heads + bodies + nearly === 0) unknown.push(term)
+      const beginning = counted.size <= KEYWORDS ? this.#scoreBeginning(term, { head, inHead, begun }, heads > 0) : 0
+      if (heads + bodies + nearly + beginning === 0) unknown.push(term)
       else if (Math.max(heads, bodies) <= Math.max(FEW_AGENTS, COMMON * head.length)) telling.push(term)
     }
     for (const pair of new Set(words.slice(1).map((term, index) => pairHash(words[index] ?? term, term)))) {
@@ -93,9 +109,38 @@ export class WordIndex {
     }
     this.#head.level(head, HEAD_LEVELLING)
     this.#body.level(body, BODY_LEVELLING)
-    return { head, body, inHead, inBody, unknown, telling, terms: Array.from(counted.values(), ({ term }) => term) }
+    const terms = Array.from(counted.values(), ({ term }) => term)
+    return { head, body, inHead, inBody, begun, unknown, telling, terms }
+  }
+
+  /** Credits the agents with a word that this one begins, and gives how many. A word in its own right begins only names. */
+  #scoreBeginning(term: Term, into: Pick<WordScores, 'head' | 'inHead' | 'begun'>, isWord: boolean): number {
+    this.#vocabulary ??= groupBy([...new Set(this.analyses.flatMap(({ words }) => words))], ({ word }) =>
+      word.slice(0, 2),
+    )
+    const longer = (this.#vocabulary.get(term.word.slice(0, 2)) ?? [])
+      .filter((other) => begins(term, other))
+      .sort((a, b) => a.word.length - b.word.length)
+    const hashes = [...new Set(longer.map(({ hash }) => hash))].slice(0, COMPLETIONS)
+    if (hashes.length === 0) return 0
+    const scores = new Float32Array(this.analyses.length)
+    for (const hash of hashes) this.#head.score(hash, BEGINNING_WEIGHT, scores)
+    let count = 0
+    for (let agent = 0; agent < scores.length; agent++) {
+      const analysis = scores[agent] ? this.analyses[agent] : undefined
+      if (!analysis || bagHas(analysis.head, term.hash)) continue
+      if (isWord && !hashes.some((hash) => analysis.name.has(hash))) continue
+      into.head[agent] = (into.head[agent] ?? 0) + (scores[agent] ?? 0)
+      into.begun[agent] = (into.begun[agent] ?? 0) + 1
+      if (isWord || !holdsNearly(analysis.head, term)) into.inHead[agent] = (into.inHead[agent] ?? 0) + 1
+      count++
+    }
+    return count
   }
 }
+
+export const begins = (start: Term, other: Term): boolean =>
+  other.hash !== start.hash && other.word.startsWith(start.word) && !/^\d+$/.test(start.word)
 
 function isNear({ fragments }: Term, shared: number): boolean {
   return fragments.length >= FEWEST_FRAGMENTS && shared > NEAR * (fragments.length + 1)
