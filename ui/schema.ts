@@ -31,7 +31,7 @@ export function rulesOf(schema: JsonObject): string[] {
   const bounds = Object.entries(BOUNDS).filter(([key]) => Math.abs(Number(schema[key])) < Number.MAX_SAFE_INTEGER)
   const { format, pattern } = schema
   return [
-    ...bounds.map(([key, sign]) => `${sign} ${schema[key]}`),
+    ...bounds.map(([key, sign]) => (key === 'minLength' && schema[key] === 1 ? 'not empty' : `${sign} ${schema[key]}`)),
     ...(format ? [`${format}`] : pattern ? [`matches /${pattern}/`] : []),
     ...('default' in schema ? [`${JSON.stringify(schema.default)} unless set`] : []),
   ]

@@ -23,6 +23,7 @@ export {
   TASK_STATES,
   type TaskState,
   type TaskWork,
+  timeOf,
 } from './schema.js'
 export { type BoardOptions, type BoardSession, initBoard, openBoard } from './session.js'
 export { canMove, TASK_MOVES } from './states.js'

@@ -16,8 +16,9 @@ import { type Change, ChangeSchema, type NewAgent, type NewMessage, type NewTask
 import { Draft } from './changes/draft.js'
 import { checkOut } from './changes/tasks.js'
 import { Clone } from './git/clone.js'
+import { listTree, readBlobs } from './git/objects.js'
 import { Publisher, type Receipt } from './git/publisher.js'
-import { requireRepositoryPath } from './paths.js'
+import { repositoryPath, requireRepositoryPath } from './paths.js'
 import { type GnapAgent, SYSTEM, type TaskState } from './schema.js'
 import type { Suggestion, SuggestOptions } from './suggest.js'
 import type { WorkOptions, WorkReport } from './work/options.js'
@@ -84,6 +85,18 @@ export class BoardSession {
   /** The board as it is now. It asks the remote unless `fetch` is false, and changes nothing in the checkout. */
   async read({ fetch = true }: { fetch?: boolean } = {}): Promise<Board> {
     return this.#connection?.view({ fetch }) ?? new Board(filesOnDisk(this.root))
+  }
+
+  /** A file that a run delivered, as this clone last fetched it. Undefined where no such file is committed. */
+  async readArtifact(written: string): Promise<Uint8Array | undefined> {
+    const { clone } = this.#connection ?? {}
+    const path = repositoryPath(written)
+    if (!clone || path === undefined) return undefined
+    for (const commit of [(await clone.knownTip()).commit, await clone.head()]) {
+      const entry = (commit ? await listTree(clone.top, commit, [path]) : []).find((each) => each.path === path)
+      if (entry?.isFile) return (await readBlobs(clone.top, [entry.blob])).get(entry.blob)
+    }
+    return undefined
   }
 
   init(): Promise<Receipt> {

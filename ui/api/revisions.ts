@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState, useSyncExternalStore } from 'react'
-import { readEvents } from './client'
+import { readEvents, statusOf } from './client'
 import { queryClient } from './queries'
 
 const RECONNECT_MS = 1500
@@ -29,7 +29,10 @@ export function useRevisions(): boolean {
         setConnected(true)
         if (revision !== (seen.current ?? revision)) queryClient.invalidateQueries()
         seen.current = revision
-      }).catch(() => {})
+      }).catch((error: unknown) => {
+        // The server has another token now. The project's refusal brings up the sign-in.
+        if (statusOf(error) === 401) queryClient.invalidateQueries({ queryKey: ['/ui/project'] })
+      })
       if (signal.aborted) return
       // The next server counts from 0 again.
       seen.current = -1

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import { Link, useLocation } from 'wouter'
 import type { BoardView, TaskState } from '#api'
 import { useGet } from '../api/queries'
+import { SearchBox } from '../catalogue/inputs'
 import { count, dollars, number } from '../format'
 import { useParams } from '../links'
 import { Diagnostics } from '../parts/diagnostics'
@@ -10,7 +11,7 @@ import { Few } from '../parts/few'
 import { Page } from '../parts/page'
 import { Empty, Loaded } from '../parts/states'
 import { Chip, labelOf, StatusIcon } from '../parts/status'
-import { type Board, type Task, TaskPanel } from './task-panel'
+import { type Board, isBlocked, type Task, TaskPanel } from './task-panel'
 
 const POLL_MS = 5000
 /** Whether each has a column even while it is empty. */
@@ -34,24 +35,27 @@ export function BoardPage(): ReactNode {
       title="Board"
       about={
         board
-          ? `${count(board.tasks.length, 'task')}, ${count(board.total.runs, 'run')} and ${dollars(board.total.cost_usd)} spent, as this clone last fetched it.`
+          ? `${count(board.tasks.length, 'task')}, ${count(board.runs, 'attempt')} and ${dollars(board.costUsd)} spent, as this clone last fetched it.`
           : 'Work that people and agents share through git.'
       }
       actions={
         board && (
-          <select
-            className="fitted"
-            aria-label="Assigned to"
-            value={params.get('agent') ?? ''}
-            onChange={({ target }) => navigate(params.href({ agent: target.value }))}
-          >
-            <option value="">Everyone</option>
-            {board.agents.map(({ id, name }) => (
-              <option key={id} value={id}>
-                {name}
-              </option>
-            ))}
-          </select>
+          <search className="row nowrap">
+            <SearchBox label="Search the board" placeholder="Search the tasks" />
+            <select
+              className="fitted"
+              aria-label="Assigned to"
+              value={params.get('agent') ?? ''}
+              onChange={({ target }) => navigate(params.href({ agent: target.value }))}
+            >
+              <option value="">Everyone</option>
+              {board.agents.map(({ id, name }) => (
+                <option key={id} value={id}>
+                  {name}
+                </option>
+              ))}
+            </select>
+          </search>
         )
       }
     >
@@ -70,19 +74,30 @@ export function BoardPage(): ReactNode {
   )
 }
 
+/** Its panel takes the room of the last columns. */
+const reveal = (card: HTMLElement | null): void => card?.scrollIntoView({ block: 'nearest', inline: 'nearest' })
+
 function Columns({ board }: { board: Board }): ReactNode {
   const params = useParams()
   const agent = params.get('agent')
   const selected = board.tasks.find(({ id }) => id === params.get('task'))
-  const shown = board.tasks.filter(
-    ({ assigned_to }) => !agent || assigned_to.includes(agent) || assigned_to.includes('*'),
-  )
+  const words = params.get('q')?.toLowerCase().split(/\s+/) ?? []
+  const shown = board.tasks
+    .filter(({ assigned_to }) => !agent || assigned_to.includes(agent) || assigned_to.includes('*'))
+    .filter((task) => words.length === 0 || hasAll(wordsOf(task, board), words))
   const byState = Map.groupBy(shown, ({ state }) => state)
+  // What is finished has no urgency left.
+  for (const state of ['done', 'cancelled'] as const) byState.get(state)?.sort((a, b) => b.changedAt - a.changedAt)
   return (
     <>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
       <div className="scroll board" tabIndex={0}>
         <Diagnostics diagnostics={board.diagnostics} />
+        {shown.length === 0 && board.tasks.length > 0 && (
+          <p className="muted" role="status">
+            No task matches.
+          </p>
+        )}
         <div className="lanes">
           {COLUMNS.filter(([state, isAlways]) => isAlways || byState.has(state)).map(([state]) => (
             <section key={state} aria-label={labelOf(state)}>
@@ -97,6 +112,7 @@ function Columns({ board }: { board: Board }): ReactNode {
                     href={params.href({ task: task.id })}
                     className="card task"
                     aria-current={task === selected}
+                    ref={task === selected ? reveal : undefined}
                   >
                     <Card task={task} board={board} />
                   </Link>
@@ -113,6 +129,19 @@ function Columns({ board }: { board: Board }): ReactNode {
   )
 }
 
+const hasAll = (text: string, words: string[]): boolean => words.every((word) => text.includes(word))
+
+function wordsOf(task: Task, { agents }: Board): string {
+  const { id, title, desc, tags, assigned_to, comments, slotwise } = task
+  const names = agents.filter((agent) => assigned_to.includes(agent.id)).map(({ name }) => name)
+  const work = [slotwise?.run, Object.values(slotwise?.inputs ?? {})]
+  const block = isBlocked(task) ? ['blocked', task.blocked_reason] : []
+  return [id, title, desc, tags, assigned_to, names, work, block, comments?.map(({ text }) => text)]
+    .flat(3)
+    .join(' ')
+    .toLowerCase()
+}
+
 function Card({ task, board }: { task: Task; board: Board }): ReactNode {
   const { id, title, priority, assigned_to, blocked_reason, comments, spent } = task
   return (
@@ -122,7 +151,9 @@ function Card({ task, board }: { task: Task; board: Board }): ReactNode {
         {typeof priority === 'number' && <Chip tone={priority === 0 ? 'bad' : 'plain'}>P{priority}</Chip>}
       </span>
       <strong>{title}</strong>
-      {blocked_reason && <span className="toned warn small">{blocked_reason}</span>}
+      {isBlocked(task) && (
+        <span className="toned warn small">{blocked_reason ? `Blocked: ${blocked_reason}` : 'Blocked'}</span>
+      )}
       <span className="row tight">
         {[...new Set(assigned_to)].map((member) => {
           const { name = member, type } = board.agents.find((each) => each.id === member) ?? {}

@@ -12,6 +12,7 @@ import { Facts, Panel, Scroll, Section } from '../parts/page'
 import { Empty, Loaded } from '../parts/states'
 import { Chip } from '../parts/status'
 import { TypeLinks } from '../parts/type'
+import { BrokenAgents } from './broken'
 import { SearchBox, TypeSelect } from './inputs'
 
 const NAMED_TYPES = 3
@@ -40,8 +41,9 @@ export function AgentsTab(): ReactNode {
           />
         </search>
         <Loaded query={query}>
-          {({ agents, total, model, diagnostics }) => (
+          {({ agents, broken, total, model, diagnostics }) => (
             <div className="stack tight">
+              <BrokenAgents broken={broken} />
               <p className="muted small" role="status">
                 {agents.length < total && `The first ${number(agents.length)} of `}
                 {count(total, 'agent')}

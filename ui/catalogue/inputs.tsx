@@ -46,13 +46,25 @@ interface TypeSelectProps {
 }
 
 export function TypeSelect({ label, blank, value = '', onChange }: TypeSelectProps): ReactNode {
-  const groups = Map.groupBy(useTypes().data ?? [], ({ isBuiltIn }) => (isBuiltIn ? 'Built in' : 'This project'))
+  const ids = Map.groupBy(useTypes().data ?? [], ({ isBuiltIn }) => isBuiltIn)
+  const [mine = [], builtIn = []] = [false, true].map((key) => ids.get(key)?.map(({ id }) => id) ?? [])
+  const lists = (types: string[]): string[] => types.map((id) => `${id}[]`)
+  const known = {
+    'This project': mine,
+    'Lists of them': lists(mine),
+    'Built in': builtIn,
+    'Lists of built-in types': lists(builtIn),
+  }
+  // A link may name any type, such as a list of lists.
+  const isOther = value !== '' && !Object.values(known).flat().includes(value)
+  const groups = Object.entries(known).filter(([, types]) => types.length > 0)
   return (
     <select className="fitted" aria-label={label} value={value} onChange={({ target }) => onChange(target.value)}>
       <option value="">{blank}</option>
-      {[...groups].map(([group, types]) => (
+      {isOther && <option>{value}</option>}
+      {groups.map(([group, types]) => (
         <optgroup key={group} label={group}>
-          {types.map(({ id }) => (
+          {types.map((id) => (
             <option key={id}>{id}</option>
           ))}
         </optgroup>

@@ -11,6 +11,7 @@ import { Scroll } from '../parts/page'
 import { Empty, Loaded } from '../parts/states'
 import { TypeLink, TypeLinks } from '../parts/type'
 import { MarkCounts } from '../pipelines/marks'
+import { BrokenAgents } from './broken'
 import { SearchBox, TypeSelect } from './inputs'
 
 export function PlanTab(): ReactNode {
@@ -37,10 +38,11 @@ export function PlanTab(): ReactNode {
       </search>
       {isAsked ? (
         <Loaded query={query}>
-          {({ plans, diagnostics }) => (
+          {({ plans, broken, diagnostics }) => (
             <>
               {plans.length === 0 && <Empty Icon={Route} title="No chain of agents leads there" />}
               <Diagnostics diagnostics={diagnostics} />
+              <BrokenAgents broken={broken} />
               {plans.map((plan, index) => (
                 <Plan key={plan.yaml} plan={plan} from={from} to={to} rank={index} />
               ))}
@@ -82,7 +84,7 @@ function Plan({
             {agent}
           </Link>
         ))}
-        <ArrowRight className="muted" />
+        {plan.agents.length > 0 && <ArrowRight className="muted" />}
         <TypeLink id={to} />
       </div>
       <Diagnostics diagnostics={plan.diagnostics} />

@@ -53,7 +53,13 @@ export function ContractGraph({ contracts, standings, selected, hrefOf }: Props)
             <span className="grow">
               <strong className="clip">{nameOf(contract)}</strong>
               <span className="muted small clip">
-                {[contract.origin === 'upstream' && 'upstream', kind ?? 'no spec', version].filter(Boolean).join(' · ')}
+                {[
+                  contract.origin === 'upstream' && 'upstream',
+                  kind ?? (standing === 'removed' ? standing : 'no spec'),
+                  version,
+                ]
+                  .filter(Boolean)
+                  .join(' · ')}
               </span>
             </span>
           </Link>

@@ -8,44 +8,68 @@ import { useParams } from '../links'
 import { Diagnostics } from '../parts/diagnostics'
 import { Page, Scroll } from '../parts/page'
 import { Empty, Loaded } from '../parts/states'
+import { useKept } from '../parts/use-kept'
 import { ContractGraph } from './graph'
 import { ContractPanel, RegistryPanel } from './panels'
-import { GROUPS, groupOf, STANDINGS, standingOf } from './standing'
+import { contractsIn, GROUPS, groupOf, STANDINGS, standingOf } from './standing'
 
 export function ContractsPage(): ReactNode {
   const [, navigate] = useLocation()
   const params = useParams()
-  const [typed, setTyped] = useState(params.get('against') ?? '')
-  // Comparing loads that revision's code, so a link may fill in the field but never press the button.
-  const [against, setAgainst] = useState<string>()
+  const [typed, setTyped] = useState<string>()
+  // Comparing loads that revision's code, so a link may ask for it, but only the reader's own press does it.
+  const [agreed = [], setAgreed] = useKept<string[]>('revisions')
+  const asked = params.get('against')
+  const against = asked !== undefined && agreed.includes(asked) ? asked : undefined
   const query = useQuery({
     queryKey: ['contracts', against],
     queryFn: () => post<ContractsView>('/ui/contracts', { against }),
   })
   const compared = query.data?.report?.against
+  const compare = (revision: string | undefined): void => {
+    if (revision) setAgreed([...new Set([...agreed, revision])])
+    setTyped(undefined)
+    navigate(params.href({ against: revision }))
+    if (revision === against) query.refetch()
+  }
+  const shown = against ?? compared ?? ''
+  const pending = typed?.trim() ?? (asked === against ? shown : asked)
   return (
     <Page
       title="Contracts"
-      about={`Who depends on whom, and whose copy has drifted${compared ? `, with what has changed since ${compared}` : ''}.`}
+      about={
+        <>
+          {`Who depends on whom, and whose copy has drifted${compared ? `, with what has changed since ${compared}` : ''}.`}
+          {typed === undefined && pending !== shown && (
+            <p className="row toned warn">
+              This link asks for {pending}. Comparing loads the code of that revision.
+              <button type="button" className="button small" onClick={() => compare(pending)}>
+                Compare with {pending}
+              </button>
+            </p>
+          )}
+        </>
+      }
       actions={
         <form
           className="row nowrap"
           onSubmit={(event) => {
             event.preventDefault()
-            const revision = typed.trim() || undefined
-            navigate(params.href({ against: revision }))
-            if (revision === against) query.refetch()
-            setAgainst(revision)
+            compare((typed ?? shown).trim() || undefined)
           }}
+          // The box goes back to the revision that is compared. Safari gives a pressed button no focus, so this waits.
+          onBlur={({ currentTarget: form }) =>
+            setTimeout(() => form.matches(':focus-within, :hover') || setTyped(undefined), 300)
+          }
         >
           <input
             className="mono"
             aria-label="Git revision"
             placeholder="origin/main"
-            value={typed}
+            value={typed ?? shown}
             onChange={({ target }) => setTyped(target.value)}
           />
-          <button type="submit" className="button">
+          <button type="submit" className={`button ${typed !== undefined && pending !== shown ? 'primary' : ''}`}>
             <GitCompareArrows /> Compare
           </button>
         </form>
@@ -53,7 +77,7 @@ export function ContractsPage(): ReactNode {
     >
       <Loaded query={query}>
         {({ report }) =>
-          report && report.contracts.length > 0 ? (
+          report && contractsIn(report).length > 0 ? (
             <Registry report={report} />
           ) : (
             <Scroll isNarrow>
@@ -73,12 +97,12 @@ function Registry({ report }: { report: RegistryReport }): ReactNode {
   const params = useParams()
   const { groups, standings } = useMemo(
     () => ({
-      groups: Map.groupBy(report.contracts, groupOf),
-      standings: new Map(report.contracts.map((contract) => [contract, standingOf(contract, report)])),
+      groups: Map.groupBy(contractsIn(report), groupOf),
+      standings: new Map(contractsIn(report).map((contract) => [contract, standingOf(contract, report)])),
     }),
     [report],
   )
-  const selected = report.contracts.find(({ id }) => id === params.get('contract'))
+  const selected = contractsIn(report).find(({ id }) => id === params.get('contract'))
   const known = GROUPS.filter((name) => groups.has(name))
   const group =
     (selected && groupOf(selected)) ?? known.find((name) => name === params.get('group')) ?? known[0] ?? 'Registry'

@@ -6,7 +6,7 @@ import { Diagnostics } from '../parts/diagnostics'
 import { Few } from '../parts/few'
 import { Facts, Panel, Section } from '../parts/page'
 import { Badge, StatusIcon } from '../parts/status'
-import { groupOf, nameOf, type Standing, standingOf, standingOfConsumer } from './standing'
+import { contractsIn, groupOf, nameOf, type Standing, standingOf, standingOfConsumer } from './standing'
 
 const COPY_STATES: Record<ConsumerReport['copies'][number]['state'], string> = {
   'in-sync': 'is in sync',
@@ -26,7 +26,7 @@ interface RegistryProps {
 }
 
 export function RegistryPanel({ report, ranked, hrefOf }: RegistryProps): ReactNode {
-  const ids = new Set(report.contracts.map(({ id }) => id))
+  const ids = new Set(contractsIn(report).map(({ id }) => id))
   const others = report.diagnostics.filter(({ contract = '', severity }) => !ids.has(contract) && severity !== 'info')
   return (
     <Panel kind="Overview" title={count(ranked.length, 'contract')}>
@@ -86,6 +86,7 @@ export function ContractPanel({
           ),
           [`Since ${report.against}`]:
             change &&
+            !report.removed.includes(contract) &&
             change.state.replace('-', ' ') +
               (change.bump === 'none' ? '' : `, which calls for a ${change.bump} version`),
         }}
@@ -112,22 +113,26 @@ export function ContractPanel({
   )
 }
 
+function describeUse({ name, reads = [], sends = [] }: Exclude<ConsumerReport['uses'][number], string>): string {
+  const fields = [...reads, ...sends].join(', ')
+  return name && fields ? `${name} (${fields})` : (name ?? fields)
+}
+
 function Consumer({
-  consumer: { name, uses, copies },
+  consumer: { name, uses, copies, cannotRun },
   standing,
 }: {
   consumer: ConsumerReport
   standing: Standing
 }): ReactNode {
-  const used = uses.flatMap((use) =>
-    typeof use === 'string' ? use : (use.name ?? [...(use.reads ?? []), ...(use.sends ?? [])]),
-  )
+  const used = uses.flatMap((use) => (typeof use === 'string' ? use : describeUse(use)))
   return (
     <div className="stack snug">
       <span className="row between">
         <strong>{name}</strong>
         <Badge status={standing}>{standing === 'breaking' ? 'Breaks' : undefined}</Badge>
       </span>
+      {cannotRun && <span className="muted small">It has errors elsewhere, and cannot run.</span>}
       {used.length > 0 && <span className="muted small">Uses {used.join(', ')}</span>}
       {copies.map(({ file, state }) => (
         <span key={file} className="muted small">

@@ -94,7 +94,7 @@ export function Panel({ kind, title, closeHref, children }: PanelProps): ReactNo
   }, [isSelection])
   return (
     <section
-      className="panel"
+      className={isSelection ? 'panel chosen' : 'panel'}
       aria-label={kind}
       ref={panel}
       // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls

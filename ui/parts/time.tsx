@@ -12,9 +12,10 @@ export function useNow(intervalMs: number | undefined): number {
   return now
 }
 
+/** A time with no zone, as a board may hold, is in UTC. */
 export function Time({ at }: { at: string }): ReactNode {
   const now = useNow(30_000)
-  const time = Date.parse(at)
+  const time = Date.parse(/T[\d:.]+$/.test(at) ? `${at}Z` : at)
   if (Number.isNaN(time)) return null
   return (
     <time dateTime={at} title={at}>

@@ -115,7 +115,7 @@ function drawingOf({ inputs, outputs, stepViews, handOffs }: PipelineView): Draw
       id: `when ${source} ${id}`,
       source,
       target: id,
-      label: label('if'),
+      label: label('when'),
       tone: 'plain',
       isDashed: true,
     }))

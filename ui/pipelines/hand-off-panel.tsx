@@ -20,21 +20,8 @@ export function Ends({ from, to }: Pick<HandOffView, 'from' | 'to'>): ReactNode 
 }
 
 export function HandOffPanel({ pipeline, handOff }: { pipeline: PipelineView; handOff: HandOffView }): ReactNode {
-  const {
-    mark,
-    from,
-    to,
-    reason,
-    hint,
-    counterexample,
-    conversions,
-    structural,
-    location,
-    path,
-    narrowed,
-    part,
-    agent,
-  } = handOff
+  const { mark, from, to, reason, hint, counterexample, conversions, structural, location, path, narrowed, agent } =
+    handOff
   const cardsOf = (keys: string[], shapes: PipelineView['emits']): ReactNode =>
     keys.length === 0 ? (
       <p className="muted">Its type is not known.</p>
@@ -64,6 +51,18 @@ export function HandOffPanel({ pipeline, handOff }: { pipeline: PipelineView; ha
           <JsonCode value={counterexample} label="Counterexample" />
         </Section>
       )}
+      {handOff.built && (
+        <Section title="Built by its wire">
+          <div className="card rows">
+            {handOff.built.map(({ part, text }) => (
+              <div key={part} className="row between">
+                <code>{part || 'starts from'}</code>
+                <code className={text === from ? 'accent toned' : 'muted'}>{text}</code>
+              </div>
+            ))}
+          </div>
+        </Section>
+      )}
       <Section title="Given" aside={<code className="muted">{from}</code>}>
         {cardsOf(handOff.gives, pipeline.emits)}
       </Section>
@@ -78,7 +77,6 @@ export function HandOffPanel({ pipeline, handOff }: { pipeline: PipelineView; ha
       )}
       <Facts
         facts={{
-          Fills: part && <code>{part}</code>,
           For: agent,
           Narrowed: narrowed && 'Judged as the conditions before it leave it',
           Converted: routes?.join(', '),

@@ -92,7 +92,7 @@ export function RunList(): ReactNode {
 function RunTable({ runs }: { runs: RunSummary[] }): ReactNode {
   return (
     <div className="card">
-      <table className="linked">
+      <table className="linked runs">
         <thead>
           <tr>
             <th>Run</th>

@@ -8,6 +8,7 @@ import { useProject } from '../api/queries'
 import { own } from '../json'
 import { LineageTab } from '../lineage/tab'
 import { links, useParams } from '../links'
+import { NotFound } from '../parts/not-found'
 import { Page } from '../parts/page'
 import { Loaded, Refusal } from '../parts/states'
 import { Badge } from '../parts/status'
@@ -17,18 +18,23 @@ import { PipelineGraph } from '../pipelines/graph'
 import { usePipeline } from '../pipelines/page'
 import type { Activity } from './activity'
 import { Overview } from './overview'
+import { useRecorded } from './recorded'
 import { RunStepPanel } from './step-panel'
+import { reportOn } from './tasks'
 import { showRun, useRun } from './use-run'
 
 const CAN_CANCEL = ['running', 'waiting']
-const CAN_RESUME = ['failed', 'cancelled', 'interrupted']
+const TABS = [undefined, 'graph', 'lineage']
 
 export function RunPage({ runId, tab }: { runId: string; tab: string | undefined }): ReactNode {
   const { query, activity } = useRun(runId)
   const run = query.data
+  const recorded = useRecorded(run)
+  const { offer } = recorded?.resumption ?? {}
   const { isResting, once } = useOnce()
   const steering = useMutation({
-    mutationFn: (verb: 'cancel' | 'resume') => post<RunView>(path`/v1/runs/${runId}/${verb}`),
+    mutationFn: (verb: 'cancel' | 'resume') =>
+      post<RunView>(path`/v1/runs/${runId}/${verb}`, offer === 'retry' ? { retryFailed: true } : {}),
     onSuccess: showRun,
   })
   const isPipeline = useProject().data?.pipelines.some(({ id }) => id === run?.pipeline)
@@ -42,6 +48,7 @@ export function RunPage({ runId, tab }: { runId: string; tab: string | undefined
       {content}
     </button>
   )
+  if (!TABS.includes(tab)) return <NotFound />
   return (
     <Page
       title={run?.pipeline ?? 'Run'}
@@ -75,12 +82,12 @@ export function RunPage({ runId, tab }: { runId: string; tab: string | undefined
                 <Play /> New run
               </Link>
             )}
-            {CAN_RESUME.includes(run.status) &&
+            {offer &&
               button(
                 'resume',
-                'button primary',
+                offer === 'retry' ? 'button' : 'button primary',
                 <>
-                  <RotateCw /> Resume
+                  <RotateCw /> {offer === 'retry' ? 'Retry what failed' : 'Resume'}
                 </>,
               )}
           </>
@@ -97,7 +104,11 @@ export function RunPage({ runId, tab }: { runId: string; tab: string | undefined
           tab === 'lineage' ? (
             <LineageTab run={loaded} />
           ) : (
-            <Steps run={loaded} activity={activity} isGraph={tab === 'graph'} />
+            <Steps
+              run={{ ...loaded, steps: recorded?.steps ?? loaded.steps }}
+              activity={activity}
+              isGraph={tab === 'graph'}
+            />
           )
         }
       </Loaded>
@@ -108,7 +119,8 @@ export function RunPage({ runId, tab }: { runId: string; tab: string | undefined
 function Steps({ run, activity, isGraph }: { run: RunView; activity: Activity; isGraph: boolean }): ReactNode {
   const params = useParams()
   const selected = params.get('step')
-  const report = own(run.steps, selected ?? '')
+  const recorded = useRecorded(run)
+  const report = selected && reportOn(selected, run, recorded)
   return (
     <>
       {isGraph ? (

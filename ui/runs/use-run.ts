@@ -42,8 +42,13 @@ export function useRun(runId: string): { query: Fetched<RunView>; activity: Acti
       soonRedraw()
       if (stretch === 'running' && !data.type.startsWith('agent.')) soonFetch()
     }
-    // Polling goes on where the stream breaks off.
-    readEvents(`${runPath(runId)}/events`, { signal: controller.signal, after: after.current }, onEvent).catch(() => {})
+    const { signal } = controller
+    // The stream breaks off where the server restarts, and the next one goes on with the run.
+    const follow = async (): Promise<void> => {
+      await readEvents(`${runPath(runId)}/events`, { signal, after: after.current }, onEvent).catch(() => {})
+      if (stretch === 'running' && !signal.aborted) setTimeout(follow, POLL_MS)
+    }
+    follow()
     return () => controller.abort()
   }, [runId, stretch, isVisible, activity])
   return { query, activity }

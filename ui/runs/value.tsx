@@ -3,8 +3,9 @@ import { ChevronRight, Download, GitMerge } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import { Link } from 'wouter'
 import type { Json, RunView, ValueRecord } from '#api'
-import { contentKindOf, extensionOf, MIME, normalizeMimeType } from '../../src/define/config/mime'
+import { contentKindOf, extensionOf, MIME, mimeTypeOfFile, normalizeMimeType } from '../../src/define/config/mime'
 import { path, request } from '../api/client'
+import { download } from '../api/download'
 import { useGet } from '../api/queries'
 import { bytes, count, score } from '../format'
 import { own, textOf } from '../json'
@@ -62,15 +63,11 @@ export function Values({
 function Value({ run, name, record, startsOpen }: Named & { run: RunView; startsOpen: boolean }): ReactNode {
   const [isOpen, setOpen] = useState(startsOpen)
   const { runId } = run
-  const download = useMutation({
-    async mutationFn() {
-      const content = await (await request(valuePath(runId, record))).blob()
-      // As bare bytes, so that the browser could never show it as a page of this server.
-      const href = URL.createObjectURL(new Blob([content], { type: MIME.bytes }))
+  const saving = useMutation({
+    mutationFn() {
       const extension = extensionOf(record.type.mimeType)
-      const download = name.toLowerCase().endsWith(`.${extension}`) ? name : `${name}.${extension}`
-      Object.assign(document.createElement('a'), { href, download }).click()
-      setTimeout(() => URL.revokeObjectURL(href), 60_000)
+      const hasExtension = normalizeMimeType(mimeTypeOfFile(name) ?? '') === normalizeMimeType(record.type.mimeType)
+      return download(valuePath(runId, record), hasExtension ? name : `${name}.${extension}`)
     },
   })
   return (
@@ -101,13 +98,13 @@ function Value({ run, name, record, startsOpen }: Named & { run: RunView; starts
             className="button quiet icon"
             aria-label={`Download ${name}`}
             title="Download"
-            onClick={() => download.mutate()}
+            onClick={() => saving.mutate()}
           >
             <Download />
           </button>
         )}
       </div>
-      <Refusal error={download.error} />
+      <Refusal error={saving.error} />
       {isOpen && <Content run={run} name={name} record={record} />}
     </div>
   )

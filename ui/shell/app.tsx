@@ -1,13 +1,12 @@
 import { type ReactNode, useEffect, useRef } from 'react'
-import { Link, Route, Switch, useLocation } from 'wouter'
+import { Route, Switch, useLocation } from 'wouter'
 import { statusOf } from '../api/client'
 import { useProject } from '../api/queries'
 import { useRevisions } from '../api/revisions'
 import { BoardPage } from '../board/page'
 import { CataloguePage } from '../catalogue/page'
 import { ContractsPage } from '../contracts/page'
-import { Page } from '../parts/page'
-import { Empty } from '../parts/states'
+import { NotFound } from '../parts/not-found'
 import { PipelineList } from '../pipelines/list'
 import { PipelinePage } from '../pipelines/page'
 import { RunList } from '../runs/list'
@@ -50,13 +49,7 @@ function Shell(): ReactNode {
             <Route path="/catalogue/:tab?">{({ tab }) => <CataloguePage tab={tab} />}</Route>
             <Route path="/contracts" component={ContractsPage} />
             <Route path="/board" component={BoardPage} />
-            <Route>
-              <Page title="Not found">
-                <Empty title="There is no view at this address">
-                  <Link href="/">See the pipelines</Link>
-                </Empty>
-              </Page>
-            </Route>
+            <Route component={NotFound} />
           </Switch>
         </Boundary>
       </main>

@@ -1,21 +1,31 @@
+import { useMutation } from '@tanstack/react-query'
 import { KeyRound } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { hasToken, keepToken } from '../api/client'
+import { hasToken, keepToken, request, statusOf } from '../api/client'
+import { queryClient } from '../api/queries'
 
 export function SignIn(): ReactNode {
   const [token, setToken] = useState('')
+  const [hadToken] = useState(hasToken)
+  // With no reload, which would lose the files that were chosen in a form.
+  const signIn = useMutation({
+    async mutationFn() {
+      keepToken(token.trim())
+      await request('/ui/project')
+      queryClient.resetQueries()
+    },
+  })
   return (
     <main className="sign-in">
       <form
         className="card padded stack"
         onSubmit={(event) => {
           event.preventDefault()
-          keepToken(token.trim())
-          location.reload()
+          signIn.mutate()
         }}
       >
         <KeyRound className="accent" />
-        <h1>This server needs its token</h1>
+        <h1>{hadToken ? 'This server has another token now' : 'This server needs its token'}</h1>
         <p className="muted">
           It was started with <code>SLOTWISE_TOKEN</code> or <code>--token-file</code>. The token is kept until you
           close this tab.
@@ -30,9 +40,9 @@ export function SignIn(): ReactNode {
             onChange={(event) => setToken(event.target.value)}
           />
         </label>
-        {hasToken() && (
+        {signIn.error && (
           <p role="alert" className="toned bad">
-            That is not its token.
+            {statusOf(signIn.error) === 401 ? 'That is not its token.' : signIn.error.message}
           </p>
         )}
         <button type="submit" className="button primary">

@@ -27,13 +27,10 @@ export function SlotField({
   return (
     <fieldset className="card padded stack" aria-label={name}>
       <div className="row between nowrap top">
-        <div className="stack tight">
-          <div className="row">
-            <h2>{name}</h2>
-            {!required && <span className="muted small">optional</span>}
-            <TypeLinks ids={slot.types.map(({ id }) => id)} />
-          </div>
-          {description && <p className="muted">{description}</p>}
+        <div className="row">
+          <h2>{name}</h2>
+          {!required && <span className="muted small">optional</span>}
+          <TypeLinks ids={slot.types.map(({ id }) => id)} />
         </div>
         {modes.length > 1 && (
           <div className="segmented">
@@ -50,6 +47,7 @@ export function SlotField({
           </div>
         )}
       </div>
+      {description && <p className="muted">{description}</p>}
       {choices.length > 1 && (
         <select
           aria-label={`The type of ${name}`}

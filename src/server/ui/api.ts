@@ -1,8 +1,10 @@
 // What the page reads. It is built against these types, and they are no public interface.
 import type { Diagnostic, Json, SourceLocation } from '../../base/index.js'
 import type { RegistryReport } from '../../contracts/index.js'
+import type { Usage } from '../../define/index.js'
 import type { AgentCapabilities, Capability, MissingLink } from '../../discovery/index.js'
-import type { BoardSummary, GnapRun } from '../../gnap/index.js'
+import type { Failure, StepReport } from '../../engine/index.js'
+import type { BoardSummary, GnapAgent, GnapRun } from '../../gnap/index.js'
 import type { HandOff, StepData } from '../../pipeline/index.js'
 
 export type { ApprovalRequest, RunCloudEvent, RunRequest, RunView } from '../../backends/http/index.js'
@@ -10,6 +12,7 @@ export type { Diagnostic, Json, JsonObject, SourceLocation } from '../../base/in
 export type { ConsumerReport, ContractReport, RegistryReport } from '../../contracts/index.js'
 export type { Usage } from '../../define/index.js'
 export type {
+  Failure,
   Lineage,
   LineageNode,
   RunEvent,
@@ -81,6 +84,8 @@ export interface HandOffView extends Omit<HandOff, 'status'> {
   hint?: string
   /** Where in the counterexample the fault lies. */
   path?: string
+  /** For a wire that builds a record or a list: each of its parts, by JSON Pointer, with what fills it. */
+  built?: { part: string; text: string }[]
 }
 
 export interface PipelineView extends PipelineListing {
@@ -128,6 +133,44 @@ export interface Timeline {
   pauses: Span[]
 }
 
+/** A row of the timeline below a step: an item, a round or a further agent; a model's turn; or a tool's call. */
+export interface CallView {
+  id: string
+  parent: string
+  kind: 'task' | 'turn' | 'tool'
+  name: string
+  /** `pending` where the journal has no end of it. */
+  status: 'pending' | 'completed' | 'failed'
+  reason?: string
+  span?: Span
+  /** Set where its start is not on record, so that it took longer than its span. */
+  isPartial?: boolean
+  usage?: Usage
+}
+
+export interface Resumption {
+  /** `retry` tries collected failures again. */
+  offer?: 'resume' | 'retry'
+  whyNot?: string
+}
+
+export interface RunState extends Timeline {
+  calls: CallView[]
+  /** The failures that were collected, by task. */
+  failures: Record<string, Failure>
+  /** For each step with `each`, the id of its list. */
+  lists: Record<string, string>
+  /** Set where the run's own view lacks those that have not finished. */
+  steps?: Record<string, StepReport>
+  resumption?: Resumption
+}
+
+/** An agent or a pipeline whose file does not load. */
+export interface BrokenAgent {
+  id: string
+  diagnostics: Diagnostic[]
+}
+
 export interface AgentListing extends Pick<Capability, 'id' | 'kind' | 'description' | 'manifest_path'> {
   inputs: string[]
   outputs: string[]
@@ -136,6 +179,7 @@ export interface AgentListing extends Pick<Capability, 'id' | 'kind' | 'descript
 
 export interface AgentSearch {
   agents: AgentListing[]
+  broken: BrokenAgent[]
   total: number
   /** The embedding model, where one ranked them. */
   model?: string
@@ -165,12 +209,20 @@ export interface TypeView extends TypeListing {
 export interface PlanView {
   plans: { id: string; agents: string[]; marks: Record<Mark, number>; yaml: string; diagnostics: Diagnostic[] }[]
   missing: MissingLink[]
+  broken: BrokenAgent[]
   diagnostics: Diagnostic[]
 }
 
 export interface BoardView {
   /** Unset where the project has no board. */
-  board?: BoardSummary & { runs: GnapRun[] }
+  board?: {
+    /** Most urgent first. `changedAt` is in milliseconds since 1970. */
+    tasks: (BoardSummary['tasks'][number] & { attempts: GnapRun[]; changedAt: number })[]
+    agents: Pick<GnapAgent, 'id' | 'name' | 'type'>[]
+    runs: number
+    costUsd: number
+    diagnostics: Diagnostic[]
+  }
 }
 
 export interface ContractsView {

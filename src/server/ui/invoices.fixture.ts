@@ -112,7 +112,7 @@ export const Receipt = defineType({ id: 'billing/receipt', description: 'Proof o
 }
 
 const at = '2026-03-19T09:30:00Z'
-const task = (id, title, state, assignee, more = {}) =>
+export const task = (id, title, state, assignee, more = {}) =>
   JSON.stringify({ id, title, state, assigned_to: [assignee], created_by: 'lead', created_at: at, ...more })
 
 export const BOARD = {

@@ -51,7 +51,8 @@ export class Page {
   }
 
   send({ req, env: { outgoing } }: Exchange): Response {
-    const name = nameAt(req.path)
+    const name = this.has(req.path) ? nameAt(req.path) : 'index.html'
+    if (!this.has(req.path)) outgoing.statusCode = 404
     // An asset's name holds its hash.
     if (name !== 'index.html') outgoing.setHeader('cache-control', 'max-age=31536000, immutable')
     outgoing

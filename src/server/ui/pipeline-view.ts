@@ -7,6 +7,7 @@ import {
   type PathSegment,
   type SourceLocation,
   setOwn,
+  toPointer,
 } from '../../base/index.js'
 import {
   agentsOf,
@@ -43,7 +44,7 @@ export function pipelineViewOf({ id, plan, catalog, inputs, outputs }: Callable,
       if (!Object.hasOwn(shapes[side], key)) setOwn(shapes[side], key, shapeOf(type, side))
       return key
     })
-  const handOffs = handOffsOf(plan, locate, keep)
+  const handOffs = handOffsOf(plan, catalog, locate, keep)
   return {
     id,
     description: plan.data.description,
@@ -92,10 +93,26 @@ function stepsOf(plan: Plan, catalog: Catalog, locate: Locator | undefined): Ste
   return steps
 }
 
+const OPERATORS: Record<string, string> = {
+  eq: 'is',
+  ne: 'is not',
+  gt: '>',
+  gte: '≥',
+  lt: '<',
+  lte: '≤',
+  in: 'is one of',
+  notIn: 'is none of',
+  empty: 'is empty',
+}
+
 function viewOf(condition: ConditionData): StepView['when'] {
   const textOf = (part: ConditionData, isInner = true): string => {
     if ('ref' in part)
-      return [part.score ? `${part.score} of ${part.ref}` : part.ref, part.op, JSON.stringify(part.value)]
+      return [
+        part.score ? `${part.score} of ${part.ref}` : part.ref,
+        OPERATORS[part.op] ?? part.op,
+        JSON.stringify(part.value),
+      ]
         .join(' ')
         .trim()
     if ('not' in part) return `not (${textOf(part.not, false)})`
@@ -120,6 +137,19 @@ function placesOf(wire: WireData, at: PathSegment[]): [string, PathSegment[]][] 
   ]
 }
 
+function partsOf(wire: WireData, part: string): NonNullable<HandOffView['built']> {
+  if (typeof wire === 'string') return [{ part, text: wire }]
+  const { ref, from, firstOf, value, fields = {}, list = [], drop = [] } = wire
+  const own = ref ?? from ?? firstOf?.join(', or else ') ?? JSON.stringify(value)
+  return [
+    ...(own === undefined ? [] : [{ part, text: own }]),
+    ...[...Object.entries(fields), ...list.entries()].flatMap(([key, inner]) =>
+      partsOf(inner, part + toPointer([key])),
+    ),
+    ...drop.map((name) => ({ part: part + toPointer([name]), text: '(left out)' })),
+  ]
+}
+
 const compare = (a: SourceLocation = {}, b: SourceLocation = {}): number =>
   (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0)
 
@@ -137,6 +167,7 @@ function* wiresOf({ data, steps, outputs }: Plan): Generator<Wire> {
 
 function handOffsOf(
   plan: Plan,
+  catalog: Catalog,
   locate: Locator | undefined,
   keep: (types: readonly ResolvedType[], side: Side) => string[],
 ): HandOffView[] {
@@ -160,7 +191,7 @@ function handOffsOf(
           ((found.message.startsWith(`${from} (`) || found.message.includes('(built by its wire)')) &&
             found.message.includes(` ${to} (`)),
       )
-      const [gives, takes] = [typesAt(plan, from, target), slot?.acceptor.types ?? []]
+      const [gives, takes] = [typesAt(plan, catalog, from, target), slot?.acceptor.types ?? []]
       const source = sourceOf(plan, from, target)
       const handOff = judged.get(id) ?? {
         from,
@@ -182,6 +213,7 @@ function handOffsOf(
         location,
         hint: fault?.hint,
         path: fault?.path,
+        built: typeof wire !== 'string' && (wire.fields || wire.list || wire.drop) ? partsOf(wire, '') : undefined,
       })
     }
   }

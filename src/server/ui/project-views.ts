@@ -1,5 +1,6 @@
 import { basename } from 'node:path'
 import type { Diagnostic } from '../../base/index.js'
+import { warningDiagnostic } from '../../base/index.js'
 import type { Project } from '../../project/index.js'
 import type { Exposure } from '../exposure.js'
 import { Callable } from '../tools/callable.js'
@@ -7,6 +8,7 @@ import type { FormView, PipelineListing, PipelineView, ProjectView } from './api
 import type { LiveProject } from './live-project.js'
 import { pipelineViewOf } from './pipeline-view.js'
 import { countMarks, shapeOf } from './shapes.js'
+import type { Sight } from './sight.js'
 import { paramsSchemaOf } from './value-check.js'
 
 /** What a project's check found. It is worked out with each load, so that no page waits for it. */
@@ -27,13 +29,15 @@ export async function checkedOf(project: Project): Promise<Checked> {
   }
 }
 
-export function projectViewOf({ project, checked, faults }: LiveProject, exposure: Exposure): ProjectView {
+export function projectViewOf({ project, checked, faults }: LiveProject, sight: Sight): ProjectView {
   const pipelines = [...checked.pipelines.values()]
-    .filter(({ id }) => exposure.allows(id))
+    .filter(({ id }) => sight.exposure.allows(id))
     .map(
       ({ id, description, file, ok, steps, marks }): PipelineListing => ({ id, description, file, ok, steps, marks }),
     )
-  return { name: basename(project.root), pipelines, diagnostics: [...faults, ...checked.findings] }
+  const stale = warningDiagnostic('ui/watch', "What is shown may be older than the project's files.")
+  const told = sight.isNarrowed && faults.length > 0 ? [stale] : faults
+  return { name: basename(project.root), pipelines, diagnostics: [...told, ...sight.findings(checked.findings)] }
 }
 
 /** A file that does not load is a pipeline with no steps and its errors, since it is most likely being edited. */

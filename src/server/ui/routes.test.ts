@@ -126,9 +126,9 @@ test('what is not exposed is not listed, described or planned with', async () =>
   const { get } = await served(INVOICES, { expose: ['read-invoices'] })
   expect((await get('/ui/project')).pipelines.map(({ id }) => id)).toEqual(['read-invoices'])
   expect((await get('/ui/agents')).agents.map(({ id }) => id)).toEqual(['read-invoices'])
-  expect((await get('/ui/types/billing/payment')).consumers).toEqual([])
-  expect((await get('/ui/plan?from=billing/order&to=billing/supplier')).plans).toEqual([])
-  for (const path of ['pipelines/pay-invoice', 'forms/payer', 'agents/payer'])
+  expect((await get('/ui/types/billing/invoice')).consumers).toEqual([])
+  expect((await get('/ui/plan?from=document/plain-text&to=billing/invoice')).plans).toEqual([])
+  for (const path of ['pipelines/pay-invoice', 'forms/payer', 'agents/payer', 'types/billing/payment'])
     expect((await get(`/ui/${path}`)).status).toBe(404)
 })
 

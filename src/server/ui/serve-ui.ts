@@ -16,12 +16,13 @@ export async function serveUi(project: Project, options: ServeOptions = {}): Pro
   ])
   const page = new Page()
   const live = new LiveProject(project, await checkedOf(project))
+  let isUnrouted: ((path: string) => boolean) | undefined
   const server = await serve(project, {
     ...options,
-    isPublic: (path) => page.has(path) || options.isPublic?.(path) === true,
+    isPublic: (path) => page.has(path) || isUnrouted?.(path) || options.isPublic?.(path) === true,
     extend(app) {
       options.extend?.(app)
-      addRoutes(app, page, live, options.expose !== undefined)
+      isUnrouted = addRoutes(app, page, live, options.expose !== undefined)
     },
   })
   const closeServer = server.close

@@ -1,4 +1,14 @@
-import { type HandOff, type Plan, ResolvedType } from '../../pipeline/index.js'
+import { getOwn } from '../../base/index.js'
+import { ItemFailure, Rejection } from '../../define/index.js'
+import {
+  type Catalog,
+  FAILURE,
+  FAILURES,
+  type HandOff,
+  type Plan,
+  REJECTION,
+  ResolvedType,
+} from '../../pipeline/index.js'
 import type { Side } from '../tools/slot-schemas.js'
 import type { Mark, TypeShape } from './api.js'
 
@@ -21,22 +31,25 @@ export function countMarks(marks: readonly Mark[]): Record<Mark, number> {
 }
 
 /** The types that a reference in one of a plan's steps may have. Empty where the plan could not tell. */
-export function typesAt(plan: Plan, reference: string, stepId: string): readonly ResolvedType[] {
+export function typesAt(plan: Plan, catalog: Catalog, reference: string, stepId: string): readonly ResolvedType[] {
   const [root = '', ...rest] = reference.split('.')
   const name = root === 'item' ? '' : (rest.shift() ?? '')
   const memberOf = (type: ResolvedType, segment: string): readonly ResolvedType[] =>
     type.items ?? [type.member(segment)?.resolvedType ?? []].flat()
   return rest.reduce(
     (types, segment) => types.flatMap((type) => memberOf(type, segment)),
-    root === 'item' ? itemTypesOf(plan, stepId) : wholeTypesOf(plan, root, name),
+    root === 'item' ? itemTypesOf(plan, stepId) : wholeTypesOf(plan, catalog, root, name),
   )
 }
 
-function wholeTypesOf(plan: Plan, root: string, name: string): readonly ResolvedType[] {
+function wholeTypesOf(plan: Plan, catalog: Catalog, root: string, name: string): readonly ResolvedType[] {
   if (root === 'inputs') return plan.inputs.get(name)?.acceptor.types ?? []
   const step = plan.steps.get(root)
   const agents = step ? [step, ...(step.escalate ?? [])] : []
   const types = [...new Set(agents.flatMap(({ outputs }) => outputs.get(name)?.types ?? []))]
+  const setback = { [REJECTION]: Rejection.id, [FAILURE]: ItemFailure.id, [FAILURES]: `${ItemFailure.id}[]` }
+  const id = step && types.length === 0 && getOwn(setback, name)
+  if (id) return [catalog.resolveType(id)]
   return step?.each && types.length > 0 ? [ResolvedType.listOf(types)] : types
 }
 

@@ -1,4 +1,4 @@
-import type { StepReport, StoredRun } from '../../engine/index.js'
+import type { JournalEntry, StepReport } from '../../engine/index.js'
 import type { Catalog, Plan } from '../../pipeline/index.js'
 import type { Span, Timeline } from './api.js'
 
@@ -6,7 +6,7 @@ import type { Span, Timeline } from './api.js'
  * When each step worked, from the journal alone. That holds a step's duration, and the time of each value that it made.
  * A step that made none began when the last of those that it needs ended.
  */
-export function timelineOf({ entries }: StoredRun, catalog: Catalog, plan?: Plan): Timeline {
+export function timelineOf(entries: readonly JournalEntry[], catalog: Catalog, plan?: Plan): Timeline {
   const needs = new Map(plan?.flow.steps.map((step) => [step.id, step.needs]))
   const spans = new Map<string, Span>()
   const retries = new Map<string, number>()
@@ -35,6 +35,10 @@ export function timelineOf({ entries }: StoredRun, catalog: Catalog, plan?: Plan
         const made = madeAt.get(step)
         const ready = Math.max(begunAt, ...(needs.get(step) ?? []).map((need) => spans.get(need)?.end ?? 0))
         if (status === 'completed') completed.add(step)
+        if (status === 'running') {
+          spans.set(step, { start: ready, end: Date.now() })
+          continue
+        }
         const span =
           made === undefined || status === 'failed'
             ? durationMs !== undefined && { start: ready, end: ready + durationMs }

@@ -4,8 +4,8 @@ import { decodeContent } from '../../convert/index.js'
 import type { TypeSchema } from '../../define/index.js'
 import type { SchemaViolation } from '../../json-schema/index.js'
 import type { Catalog, ResolvedType } from '../../pipeline/index.js'
-import type { Exposure } from '../exposure.js'
 import type { ValueCheck } from './api.js'
+import type { Sight } from './sight.js'
 
 export const ValueCheckSchema: z.ZodType<ValueCheck> = z.object({
   type: z.string().optional(),
@@ -22,10 +22,12 @@ export function paramsSchemaOf(catalog: Catalog, id: string): TypeSchema | undef
 }
 
 /** Every rule that a value in a form breaks. Nothing is run or stored. */
-export async function violationsOf(exposure: Exposure, check: ValueCheck): Promise<SchemaViolation[]> {
+export async function violationsOf(sight: Sight, check: ValueCheck): Promise<SchemaViolation[]> {
+  const { exposure } = sight
   const { catalog } = exposure
   const { paramsOf, value, text } = check
   if (paramsOf !== undefined) return against(paramsSchemaOf(catalog, exposure.get(paramsOf).id), value)
+  sight.requireType(check.type ?? '*')
   const type = catalog.resolveType(check.type ?? '*')
   if (text === undefined) return within(type, value)
   try {
