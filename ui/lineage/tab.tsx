@@ -1,4 +1,4 @@
-import { GitMerge, LogIn, UserCheck } from 'lucide-react'
+import { ArrowLeft, GitMerge, LogIn, UserCheck } from 'lucide-react'
 import { type ReactNode, useMemo } from 'react'
 import { Link, useLocation } from 'wouter'
 import type { Lineage, LineageNode, RunView } from '#api'
@@ -10,6 +10,7 @@ import { textOf } from '../json'
 import { links, useParams } from '../links'
 import { Empty, Loaded } from '../parts/states'
 import { Confidence } from '../runs/value'
+import { FieldPlace } from './fields'
 import { ConfidencePlot } from './plot'
 import { nearestOf, weakestPathOf } from './trace'
 import { ValuePanel } from './value-panel'
@@ -53,32 +54,45 @@ function Trace({ run, lineage, picker }: { run: RunView; lineage: Lineage; picke
   }, [lineage])
   const chosen = nodes.get(params.get('value') ?? '')
   const shown = chosen ?? chain.at(-1)
-  const hrefOf = (value: string): string => params.href({ value })
+  const hrefOf = (value: string): string => params.href({ value, field: undefined })
+  const field = params.get('field')
   const hidden = nodes.size - drawing.boxes.length
   return (
     <>
-      <div className="column">
-        <div className="toolbar">
-          {picker}
-          <span className="muted small">
-            {count(nodes.size, 'value')}
-            {hidden > 0 && `; the furthest ${count(hidden, 'is', 'are')} not drawn. Trace from a value to go on`}
-          </span>
+      {shown && field && (
+        <div className="column">
+          <div className="toolbar">
+            <Link href={params.href({ field: undefined })} className="button small">
+              <ArrowLeft /> Back to the graph
+            </Link>
+          </div>
+          <FieldPlace runId={run.runId} node={shown} field={field} />
         </div>
-        <Canvas label="Where the value came from" drawing={drawing} selected={chosen?.id} start={shown?.id}>
-          {(id) => {
-            const node = nodes.get(id)
-            return (
-              node && (
-                <Link href={hrefOf(id)} className="node" aria-current={node === shown}>
-                  <NodeContent node={node} />
-                </Link>
+      )}
+      {!(shown && field) && (
+        <div className="column">
+          <div className="toolbar">
+            {picker}
+            <span className="muted small">
+              {count(nodes.size, 'value')}
+              {hidden > 0 && `; the furthest ${count(hidden, 'is', 'are')} not drawn. Trace from a value to go on`}
+            </span>
+          </div>
+          <Canvas label="Where the value came from" drawing={drawing} selected={chosen?.id} start={shown?.id}>
+            {(id) => {
+              const node = nodes.get(id)
+              return (
+                node && (
+                  <Link href={hrefOf(id)} className="node" aria-current={node === shown}>
+                    <NodeContent node={node} />
+                  </Link>
+                )
               )
-            )
-          }}
-        </Canvas>
-        <ConfidencePlot chain={chain} selected={shown?.id} hrefOf={hrefOf} />
-      </div>
+            }}
+          </Canvas>
+          <ConfidencePlot chain={chain} selected={shown?.id} hrefOf={hrefOf} />
+        </div>
+      )}
       {shown && (
         <ValuePanel
           key={shown.id}
@@ -86,7 +100,7 @@ function Trace({ run, lineage, picker }: { run: RunView; lineage: Lineage; picke
           node={shown}
           drops={lineage.drops}
           hrefOf={hrefOf}
-          closeHref={chosen && params.href({ value: undefined })}
+          closeHref={chosen && params.href({ value: undefined, field: undefined })}
         />
       )}
     </>

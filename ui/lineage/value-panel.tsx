@@ -10,6 +10,7 @@ import { Few } from '../parts/few'
 import { Facts, Panel, Section } from '../parts/page'
 import { Time } from '../parts/time'
 import { Values } from '../runs/value'
+import { FieldList } from './fields'
 
 interface Props {
   run: RunView
@@ -24,7 +25,8 @@ export function ValuePanel({ run, node, drops, hrefOf, closeHref }: Props): Reac
   const { assessment, completeness } = quality ?? {}
   return (
     <Panel kind="Value" title={id} closeHref={closeHref}>
-      <Values run={run} values={[{ name: id.replace(/.*\./, ''), record: node }]} isOpen />
+      <FieldList runId={run.runId} node={node} />
+      <Values run={run} values={[{ name: id.replace(/.*\./, ''), record: node }]} isOpen={!node.evidence} />
       <Facts
         facts={{
           'Made by':

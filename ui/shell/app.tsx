@@ -7,8 +7,12 @@ import { BoardPage } from '../board/page'
 import { CataloguePage } from '../catalogue/page'
 import { ContractsPage } from '../contracts/page'
 import { NotFound } from '../parts/not-found'
+import { EvalList } from '../evals/list-page'
+import { EvalRunPage } from '../evals/run-page'
 import { PipelineList } from '../pipelines/list'
 import { PipelinePage } from '../pipelines/page'
+import { ItemPage } from '../review/item-page'
+import { QueuePage } from '../review/queue-page'
 import { RunList } from '../runs/list'
 import { RunPage } from '../runs/page'
 import { StartPage } from '../start/page'
@@ -46,6 +50,10 @@ function Shell(): ReactNode {
             <Route path="/start/:id">{({ id }) => <StartPage key={id} id={id} />}</Route>
             <Route path="/runs" component={RunList} />
             <Route path="/runs/:id/:tab?">{({ id, tab }) => <RunPage key={id} runId={id} tab={tab} />}</Route>
+            <Route path="/review" component={QueuePage} />
+            <Route path="/review/:id">{({ id }) => <ItemPage runId={id} />}</Route>
+            <Route path="/evals" component={EvalList} />
+            <Route path="/evals/:id">{({ id }) => <EvalRunPage key={id} id={id} />}</Route>
             <Route path="/catalogue/:tab?">{({ tab }) => <CataloguePage tab={tab} />}</Route>
             <Route path="/contracts" component={ContractsPage} />
             <Route path="/board" component={BoardPage} />

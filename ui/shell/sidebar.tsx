@@ -1,14 +1,18 @@
-import { Activity, Handshake, Library, SquareKanban, Workflow } from 'lucide-react'
+import { Activity, ClipboardCheck, FlaskConical, Handshake, Library, SquareKanban, Workflow } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Link, useLocation } from 'wouter'
 import { useProject } from '../api/queries'
+import { number } from '../format'
 import { links } from '../links'
 import { StatusIcon } from '../parts/status'
+import { useWaiting } from '../review/queries'
 import { ThemeSwitch } from './theme'
 
 const SECTIONS = [
   { href: '/', label: 'Pipelines', Icon: Workflow, covers: /^\/(pipelines|start|$)/ },
   { href: '/runs', label: 'Runs', Icon: Activity, covers: /^\/runs/ },
+  { href: '/review', label: 'Review', Icon: ClipboardCheck, covers: /^\/review/ },
+  { href: '/evals', label: 'Evals', Icon: FlaskConical, covers: /^\/evals/ },
   { href: '/catalogue', label: 'Catalogue', Icon: Library, covers: /^\/catalogue/ },
   { href: '/contracts', label: 'Contracts', Icon: Handshake, covers: /^\/contracts/ },
   { href: '/board', label: 'Board', Icon: SquareKanban, covers: /^\/board/ },
@@ -18,6 +22,7 @@ const LISTED_PIPELINES = 12
 export function Sidebar({ isConnected }: { isConnected: boolean }): ReactNode {
   const [location] = useLocation()
   const { data: project } = useProject()
+  const waiting = useWaiting()
   const pipelines = project?.pipelines.toSorted((a, b) => Number(a.ok) - Number(b.ok)).slice(0, LISTED_PIPELINES) ?? []
   return (
     <header className="sidebar">
@@ -33,6 +38,12 @@ export function Sidebar({ isConnected }: { isConnected: boolean }): ReactNode {
           <Link key={href} href={href} aria-current={covers.test(location) ? 'page' : undefined}>
             <Icon />
             {label}
+            {href === '/review' && !!waiting && (
+              <span className="waiting">
+                {number(waiting)}
+                <span className="unseen"> waiting</span>
+              </span>
+            )}
           </Link>
         ))}
       </nav>

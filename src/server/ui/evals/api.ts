@@ -55,5 +55,6 @@ export interface EvalRunView extends EvalRunListing, Pick<Report, 'fields' | 'va
 export interface EvalComparison {
   run: EvalRunView
   against?: EvalRunView
+  /** It lists cases by their ids, since two may share a name. */
   comparison?: Comparison
 }

@@ -71,7 +71,12 @@ export class Evals {
     return {
       run: this.#viewOf(run),
       against: against && this.#viewOf(against),
-      comparison: against && comparisonOf(against.results, run.results),
+      comparison:
+        against &&
+        comparisonOf(
+          against.results,
+          run.results.map((each) => ({ ...each, name: each.id })),
+        ),
     }
   }
 

@@ -57,13 +57,14 @@ export interface ItemValue {
   name: string
   ref: string
   typeId: string
+  extension: string
   /** Set where an input gets only this field of the value. All below is then about the field. */
   field?: string
   schema?: Json
   /** Unset for bytes and for what is too large for a form. */
   content?: Json
   size: number
-  /** Those of a list of files. */
+  /** For a list: the file that each item is from, or else an empty text. */
   files?: string[]
   evidence: Record<string, FieldSupport>
 }

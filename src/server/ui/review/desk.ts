@@ -1,5 +1,4 @@
 import { groupBy, inNaturalOrder, SlotwiseError } from '../../../base/index.js'
-import { extensionOf } from '../../../define/index.js'
 import type { ReadRun } from '../../../engine/index.js'
 import { Turns } from '../../runs/turns.js'
 import type { Service } from '../../service.js'
@@ -15,7 +14,7 @@ import type {
   Visit,
 } from './api.js'
 import { Holds } from './holds.js'
-import { entryOf, itemOf, questionAt, verdictOn, versionOf } from './item.js'
+import { entryOf, extensionOfValue, itemOf, questionAt, verdictOn, versionOf } from './item.js'
 import { openQuestionsOf, Queue, type Waiting } from './queue.js'
 
 const NEARBY = { before: 3, all: 20 }
@@ -95,8 +94,9 @@ export class Desk {
     const { run } = await this.read(runId)
     const outputs = Object.entries(run.stop?.report.outputs ?? {}).flatMap(([name, id]) => {
       const record = run.records.get(id)
-      const extension = record?.items ? 'json' : extensionOf(record?.type.mimeType ?? '')
-      return record ? [{ name, extension, size: record.size, items: record.items?.length }] : []
+      return record
+        ? [{ name, extension: extensionOfValue(record), size: record.size, items: record.items?.length }]
+        : []
     })
     return { ...summary, waiting: openQuestionsOf(run).length, error: run.stop?.report.error?.message, outputs }
   }

@@ -1,7 +1,8 @@
 // One question, as the desk shows it.
+
 import { isByReference, plainValueOf } from '../../../backends/http/index.js'
 import { getOwn, type Json, SlotwiseError, sha256Hex, toJson, toPointer, valueAt } from '../../../base/index.js'
-import { contentKindOf } from '../../../define/index.js'
+import { extensionOf } from '../../../define/index.js'
 import {
   leftOutBefore,
   type PendingDecision,
@@ -95,11 +96,11 @@ export async function itemOf(read: ReadRun, step: string, catalog: Catalog): Pro
       name,
       ref,
       field,
-      typeId: record.type.id,
-      schema: schemaAt(table, record, path),
+      ...typeAt(table, record, path),
+      extension: extensionOfValue(record),
       content: content === undefined ? undefined : toJson(content),
       size: record.size,
-      files: whole === undefined ? record.items?.map((id) => String(table.get(id).metadata?.file ?? id)) : undefined,
+      files: field ? undefined : record.items?.map((id) => String(table.get(id).metadata?.file ?? '')),
       evidence: whole === undefined ? {} : supportOf(run, record, toPointer(path)),
     })
   }
@@ -114,17 +115,21 @@ export async function itemOf(read: ReadRun, step: string, catalog: Catalog): Pro
   }
 }
 
-/** Undefined where the type says nothing, or is gone from the project: the form is then made from the value. */
-function schemaAt(values: ValueTable, record: ValueRecord, path: readonly string[]): Json | undefined {
+/** A list is downloaded as JSON. */
+export const extensionOfValue = ({ items, type }: ValueRecord): string => (items ? 'json' : extensionOf(type.mimeType))
+
+/** It has no schema where the type says nothing, or is gone from the project. The form is then made from the value. */
+function typeAt(
+  values: ValueTable,
+  record: ValueRecord,
+  path: readonly string[],
+): Pick<ItemValue, 'typeId' | 'schema'> {
   try {
     const whole = record.items?.length === 0 ? values.catalog.resolveType(record.type.id) : values.typeOf(record)
     const type = path.reduce<ResolvedType | undefined>((at, key) => at?.member(key)?.resolvedType, whole)
-    return (
-      type?.schema?.accepts ??
-      (type && contentKindOf(type.mimeType) === 'text' && !type.items ? { type: 'string' } : undefined)
-    )
+    return { typeId: type?.id ?? record.type.id, schema: type?.schema?.accepts }
   } catch (thrown) {
-    if (thrown instanceof SlotwiseError) return undefined
+    if (thrown instanceof SlotwiseError) return { typeId: record.type.id }
     throw thrown
   }
 }

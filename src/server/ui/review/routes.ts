@@ -91,7 +91,7 @@ export function addReviewRoutes(app: Hono<ServerEnv>): void {
   get('reviews/item', ({ req }, { desk }) => desk.item(shaped(KeySchema, req.query())))
   get('reviews/outcomes/:id', (exchange, { desk }) => desk.outcome(paramOf(exchange, 'id')))
   post('reviews/visit', VisitSchema, (visit, desk) => desk.visit(visit))
-  post('reviews/prepare', KeySchema, ({ runId }, desk) => desk.prepare(runId))
+  post('reviews/prepare', KeySchema.pick({ runId: true }), ({ runId }, desk) => desk.prepare(runId))
   post('reviews/leave', VisitSchema, (visit, desk) => desk.holds.release(visit.tab, visit))
   post('reviews/answer', AnswerSchema, (answer, desk) => desk.answer(answer))
 
