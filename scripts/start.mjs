@@ -72,7 +72,7 @@ say(
     : '\nNo invoice has passed.',
 )
 if (run.status === 'waiting') {
-  say(`To review what is held, open the run in the page:\n  ${slotwise} ui`)
+  say(`To review what is held beside its page, start the desk and open http://127.0.0.1:7410/review:\n  ${slotwise} ui`)
   say('Or accept it as it is:')
   for (const { step } of run.waiting) say(`  ${slotwise} approve ${run.runId} '${step}' --out '${out}'`)
 }

@@ -136,13 +136,22 @@ function Curve({ run, against }: { run: EvalRunView; against: EvalRunView | unde
         ]
       : [],
   )
-  if (series.length === 0) return null
+  if (series.every(({ points }) => points.length < 2)) return null
   return (
     <Section
       title="What a gate on confidence would pass"
       aside={<span className="muted small">As seen on these cases. Only a certificate promises it</span>}
     >
       <div className="card padded">
+        {against && (
+          <p className="row muted small legend">
+            {series.map(({ name, isOther }) => (
+              <span key={name}>
+                <span className={isOther ? 'swatch other' : 'swatch'} /> {name}
+              </span>
+            ))}
+          </p>
+        )}
         <Chart
           series={series}
           x={{ title: 'Share passed, the most confident first', format: percent, max: 1 }}

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react'
 import { Link } from 'wouter'
-import type { FieldSupport, Json, LineageNode } from '#api'
+import type { FieldSupport, Json, Lineage, LineageNode } from '#api'
 import { path, withQuery } from '../api/client'
 import { useGet } from '../api/queries'
 import { own } from '../json'
@@ -64,6 +64,14 @@ export function FieldList({ runId, node }: { runId: string; node: LineageNode })
       </div>
     </Section>
   )
+}
+
+/** For a value that has no evidence, though something that it was made from has. */
+export function LostEvidence({ runId, node }: { runId: string; node: LineageNode }): ReactNode {
+  const { data } = useGet<Lineage>(withQuery(path`/v1/runs/${runId}/lineage`, { output: `${node.id}/` }), {
+    staleTime: 'static',
+  })
+  return data?.field?.reason && <p className="notice plain">Its fields lead nowhere. {data.field.reason}</p>
 }
 
 /** The source of one field, open at its place. */

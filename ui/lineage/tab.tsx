@@ -99,6 +99,7 @@ function Trace({ run, lineage, picker }: { run: RunView; lineage: Lineage; picke
           run={run}
           node={shown}
           drops={lineage.drops}
+          hasLostEvidence={!shown.evidence && nearestOf(nodes, [shown], DRAWN_VALUES).some(({ evidence }) => evidence)}
           hrefOf={hrefOf}
           closeHref={chosen && params.href({ value: undefined, field: undefined })}
         />

@@ -10,21 +10,23 @@ import { Few } from '../parts/few'
 import { Facts, Panel, Section } from '../parts/page'
 import { Time } from '../parts/time'
 import { Values } from '../runs/value'
-import { FieldList } from './fields'
+import { FieldList, LostEvidence } from './fields'
 
 interface Props {
   run: RunView
   node: LineageNode
   drops: Lineage['drops']
+  hasLostEvidence: boolean
   hrefOf(id: string): string
   closeHref: string | undefined
 }
 
-export function ValuePanel({ run, node, drops, hrefOf, closeHref }: Props): ReactNode {
+export function ValuePanel({ run, node, drops, hasLostEvidence, hrefOf, closeHref }: Props): ReactNode {
   const { id, producer, quality, scoredBy, transformations, metadata, details, checksum, from } = node
   const { assessment, completeness } = quality ?? {}
   return (
     <Panel kind="Value" title={id} closeHref={closeHref}>
+      {hasLostEvidence && <LostEvidence runId={run.runId} node={node} />}
       <FieldList runId={run.runId} node={node} />
       <Values run={run} values={[{ name: id.replace(/.*\./, ''), record: node }]} isOpen={!node.evidence} />
       <Facts

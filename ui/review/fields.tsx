@@ -103,7 +103,18 @@ function Members({ content, ...props }: FieldProps & { content: JsonObject }): R
   return (
     <fieldset className="nest">
       <legend className="label">{label}</legend>
-      <div className="entries">{members}</div>
+      <div className="entries">
+        {members}
+        {(!props.isRequired || props.isNullable) && (
+          <button
+            type="button"
+            className="button quiet small add"
+            onClick={() => form.draft.set(form.value, path, props.isRequired ? null : undefined)}
+          >
+            <X /> Leave out {label}
+          </button>
+        )}
+      </div>
     </fieldset>
   )
 }
@@ -120,7 +131,8 @@ function Items({ content, form, schema, path, origin, label }: FieldProps & { co
   const isElsewhere = ({ path: at }: { path: string }): boolean =>
     drawn.some((index) => isUnder(at, pointerTo(path, index)))
   // In a list that a map has gathered, each item has a file of its own.
-  const fileOf = (index: number): string | undefined => (path === '' ? value.files?.[origins[index] ?? index] : undefined)
+  const fileOf = (index: number): string | undefined =>
+    path === '' ? value.files?.[origins[index] ?? index] : undefined
   const add = (): void => {
     const blank =
       blankOf(schema.items ?? {}, value.schema ?? {}) ??

@@ -35,6 +35,11 @@ function Question({ run, question }: { run: RunView; question: RunView['waiting'
           <h2>{about === 'review' ? `The result of ${step} needs your review` : `${step} needs your approval`}</h2>
           <p className="muted">{reason ? sentence(reason) : 'It will run with these inputs.'}</p>
           {file && <p className="muted">From {file}</p>}
+          {Object.entries(question.fields ?? {}).map(([name, field]) => (
+            <p key={name} className="muted">
+              <code>{name}</code> gets only the field <code>{field}</code>.
+            </p>
+          ))}
         </div>
         <Link href={links.review({ runId, step }, { run: runId })} className="button primary">
           Answer <ArrowRight />

@@ -67,3 +67,22 @@ steps:
 outputs: { sales: read.sale }
 `,
 }
+
+/** An agent that gets two things wrong, and a grounder that finds them nowhere. */
+export const ORDERS = {
+  'agents/guess.mjs': `import { defineAgent, defineType, z } from 'slotwise'
+const Order = defineType({ id: 'shop/order', schema: z.object({
+  reference: z.string().nullable(), paid: z.boolean().optional(), seller: z.object({ name: z.string(), town: z.string() }),
+  lines: z.array(z.object({ item: z.string(), amount: z.number() })),
+}) })
+export default defineAgent({ id: 'guess', outputs: { order: Order }, run: () => ({ order: {
+  reference: '7741', seller: { name: 'Larkfield Bakery Inc', town: 'Zzyzx' },
+  lines: [{ item: 'Lunch boxes', amount: 412.8 }, { item: 'Wedding cake', amount: 9999 }],
+} }) })`,
+  'pipelines/orders.yaml': `inputs: { document: image/jpeg }
+steps:
+  guess: { agent: guess }
+  ground: { agent: grounder, in: { data: guess.order, source: inputs.document }, gate: { confidence: 0.3, onFail: review } }
+outputs: { order: ground.groundedData }
+`,
+}

@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs'
+import sharp from 'sharp'
 import { describe, expect, onTestFinished, test } from 'vitest'
+import { file } from '../../../../dist/index.js'
 import { BuiltInFormatConverter } from '../../../../dist/orchestration.js'
 import { browserForTests, noBrowser } from '../browser.fixture.js'
-import { DESK, letter, note, sample } from './desk.fixture.mjs'
+import { DESK, letter, note, ORDERS, sample } from './desk.fixture.mjs'
 
 const open = browserForTests()
 const XLSX = 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet'
@@ -167,6 +169,54 @@ describe.skipIf(noBrowser)('the review desk', () => {
     expect(faults).toEqual([])
   }, 180_000)
 
+  test('a form has nested groups, nulls and rows, and a page that was scanned on its side is turned upright', async () => {
+    const { project, page, shows, button, audit } = await open(ORDERS)
+    const upright = sample('bakery-photo.jpg').read()
+    const document = file(await sharp(upright).rotate(90).jpeg().toBuffer(), { name: 'turned.jpg' })
+    const { runId } = await project.run('orders', { document })
+    const clerk = clerkAt(page)
+    await page.goto(`/review/${runId}?step=ground`)
+    await page.getByLabel('Your name').fill('Clerk')
+    expect(await page.locator('.entry label').allInnerTexts()).toEqual([
+      'Town',
+      'Name',
+      'Item',
+      'Amount',
+      'Item',
+      'Amount',
+      'Reference',
+      'Paid',
+    ])
+    await shows('Not found')
+    await clerk.field('Name').click()
+    await lights(page, 'Larkfield Bakery Inc')
+    const [box, leaf] = [await page.locator('.mark.lit').boundingBox(), await page.locator('.leaf').boundingBox()]
+    expect([box.width > 3 * box.height, box.y < leaf.y + leaf.height / 4]).toEqual([true, true])
+    await audit()
+
+    await clerk.field('Town').click()
+    await page.getByTitle('Portland').click()
+    await clerk.has('Town', 'Portland')
+    await clerk.field('Reference').fill('')
+    await button('Remove Lines 2').click()
+    await button('Add to Lines').click()
+    await clerk.field('Item').last().fill('Deposit')
+    await button('Approve').click()
+    await shows('Amount needs a value.')
+    await page.getByTitle('100.00').click()
+    await expect.poll(() => clerk.field('Amount').last().inputValue()).toBe('100')
+    await button('Approve').click()
+    await shows('Completed')
+    expect((await project.archive.inspect(runId)).outputs.order.content).toEqual({
+      reference: null,
+      seller: { name: 'Larkfield Bakery Inc', town: 'Portland' },
+      lines: [
+        { item: 'Lunch boxes', amount: 412.8 },
+        { item: 'Deposit', amount: 100 },
+      ],
+    })
+  }, 120_000)
+
   test('an approval names what was left out, and its lists and picked fields can be corrected', async () => {
     const { project, page, shows, region, button, hasStatus, audit } = await open(DESK)
     const documents = [
@@ -223,5 +273,7 @@ describe.skipIf(noBrowser)('the review desk', () => {
     await page.goto(`/runs/${pay.runId}`)
     await hasStatus('Completed')
     await shows('1280 to Fernhill Nurseries')
+    await page.goto(`/runs/${pay.runId}/lineage`)
+    await shows('without passing on the evidence', region('Value'))
   })
 })
