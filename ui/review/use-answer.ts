@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query'
 import type { DeskAnswer, ItemValue, Json, QueueFilter, ReviewItem, Standing } from '#api'
-import { post } from '../api/client'
+import { post, statusOf } from '../api/client'
 import { type Fault, faultsOf } from '../start/faults'
 import { type Draft, isSame, valueAt } from './draft'
 import { rememberRun } from './outcomes'
@@ -36,7 +36,11 @@ export function useAnswer(
       const values = approved ? draft.corrections : {}
       const faults = new Map<string, { content: Json | undefined; found: Fault[] }>()
       for (const { name, typeId, schema } of item.values.filter((each) => Object.hasOwn(values, each.name))) {
-        const found = await faultsOf({ type: schema === undefined ? undefined : typeId, value: values[name] })
+        const value = values[name]
+        // A server that exposes only some pipelines may not tell of the type. The answer is still held to it.
+        const found = await faultsOf({ type: schema === undefined ? undefined : typeId, value }).catch(
+          (thrown: unknown) => (statusOf(thrown) === 404 ? faultsOf({ value }) : Promise.reject(thrown)),
+        )
         if (found.length > 0) faults.set(name, { content: values[name], found })
       }
       if (faults.size > 0) return { faults }
