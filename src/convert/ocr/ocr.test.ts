@@ -79,3 +79,12 @@ it('names the package of a language that is not installed', async () => {
     hint: 'Run npm install @tesseract.js-data/deu',
   })
 })
+
+it('reads print that has worn into dots', async () => {
+  const { data, info } = await sharp(scan).toColourspace('b-w').raw().toBuffer({ resolveWithObject: true })
+  const dotted = data.map((value, at) => (at % 4 < 1 || Math.floor(at / info.width) % 7 < 1 ? 255 : value))
+  const picture = await sharp(dotted, { raw: { ...info, channels: 1 } })
+    .png()
+    .toBuffer()
+  expect(await converted(picture, MIME.png, text)).toContain('Invoice number 4711')
+})

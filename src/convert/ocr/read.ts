@@ -20,6 +20,9 @@ const MOST_PIXELS = 14_000_000
 /** Below this, the page may be lying on its side or upside down. */
 const UPRIGHT_CONFIDENCE = 0.6
 const SCAN_CONFIDENCE = 0.7
+const WORN_CONFIDENCE = 0.72
+/** The side of a page, in dots of a till's printer. */
+const PIXELS_FOR_A_DOT = 1200
 const PROBE_PIXELS = 900
 const FONT_POINTS = 10
 
@@ -45,37 +48,37 @@ export async function readByOcr(
   const { grey: picture, width, height } = await greyOfPage(job, known.number, size)
   const { unread, ...page } = { ...known, width, height }
   const grey = await evenlyLit(withoutKnownText(picture, known.blocks))
-  const print = measurePrint(grey)
+
   const isBlank = grey.pixels.every((value) => value > 200) && unread === 'input/no-text'
   const failed = unread && !isBlank ? { ...page, unread } : page
-  if (!print) return failed
-
-  const scale = Math.min(LETTER_SIZE / print.letterSize, 4, Math.sqrt(MOST_PIXELS / (grey.width * grey.height)))
-  const scaled = await greyOf(
-    imageOf(grey)
-      .resize(Math.ceil(grey.width * scale))
-      .blur(BLUR),
-  )
   const read = (view: Grey, isOneLine = false): Promise<OcrLine[]> => {
     job.renew()
     return recognize(view, languages, isOneLine)
   }
-  let view = await viewOf(scaled, print.rotation)
-  let lines = await read(view)
+
+  let reading = await readLevel(grey, read)
+  if (!reading) return failed
   // A page that has text of its own needs no more, and its picture is as likely a chart or a photo as a scan.
-  if (!unread && confidenceOf(wordsIn(lines)) < SCAN_CONFIDENCE) {
+  if (!unread && confidenceOf(wordsIn(reading.lines)) < SCAN_CONFIDENCE) {
     job.report(
       infoDiagnostic('input/left-out', `A picture in which OCR finds no clear text is left out: page ${page.number}.`),
     )
     return page
   }
+  // Print that has worn into dots misleads the measuring of its size and direction. Blurring joins them.
+  if (confidenceOf(wordsIn(reading.lines)) < WORN_CONFIDENCE) {
+    const radius = Math.max(1, Math.sqrt(grey.width * grey.height) / PIXELS_FOR_A_DOT)
+    const joined = await readLevel(await greyOf(imageOf(grey).blur(radius)), read)
+    if (joined && legibleIn(joined.lines) > legibleIn(reading.lines)) reading = joined
+  }
+  let { view, lines } = reading
   if (confidenceOf(wordsIn(lines)) < UPRIGHT_CONFIDENCE) {
     const probe = await viewOf(busiestPart(view, lines), 0)
     const counts: number[] = []
     for (const turn of [0, 180, 90, 270]) counts.push(legibleIn(await read(await viewOf(probe, turn))))
     const turn = [0, 180, 90, 270][counts.indexOf(Math.max(...counts))]
     if (turn) {
-      view = await viewOf(scaled, print.rotation + turn)
+      view = await viewOf(reading.scaled, view.rotation + turn)
       lines = await read(view)
     }
   }
@@ -84,6 +87,23 @@ export async function readByOcr(
   const confidence = Math.round(confidenceOf(wordsIn(lines)) * 1000) / 1000
   const rotation = Math.round(((view.rotation + 360) % 360) * 10) / 10
   return { ...page, ocr: { confidence, rotation }, blocks: [...known.blocks, ...arrange(lines, view)] }
+}
+
+/** Reads a picture at the size and the angle that its print asks for. Undefined for a blank one. */
+async function readLevel(
+  grey: Grey,
+  read: (view: Grey) => Promise<OcrLine[]>,
+): Promise<{ scaled: Grey; view: View; lines: OcrLine[] } | undefined> {
+  const print = measurePrint(grey)
+  if (!print) return undefined
+  const scale = Math.min(LETTER_SIZE / print.letterSize, 4, Math.sqrt(MOST_PIXELS / (grey.width * grey.height)))
+  const scaled = await greyOf(
+    imageOf(grey)
+      .resize(Math.ceil(grey.width * scale))
+      .blur(BLUR),
+  )
+  const view = await viewOf(scaled, print.rotation)
+  return { scaled, view, lines: await read(view) }
 }
 
 function withoutKnownText(grey: Grey, blocks: readonly LayoutBlock[]): Grey {
