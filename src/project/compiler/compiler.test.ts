@@ -61,6 +61,13 @@ var c = 1\`
   }
 })
 
+test("decorators are those of TypeScript's experimentalDecorators", async () => {
+  const source = `export const seen: unknown[] = []
+    const mark = (_target: object, name: string) => { seen.push(name) }
+    export class Marked { @mark method() {} }`
+  expect((await load(scratch({ 'main.ts': source }))).seen).toEqual(['method'])
+})
+
 test.each([
   ['a throw', "throw new Error('here')"],
   ['a throw after a top-level await', "await null; throw new Error('here')"],

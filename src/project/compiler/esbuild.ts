@@ -1,12 +1,44 @@
 // jiti runs a module as an async function, and compiles it with Babel. esbuild is several times as quick.
-import { SourceMap } from 'node:module'
-import type { TransformOptions, TransformResult } from 'esbuild'
 
-/** Only Babel has what these need: jiti's `import.meta`, `import()` and `require`, and a way to tell them from imports. */
-const NEEDS_BABEL = /^#!|\bimport\s*[.(]|\brequire\b|__decorate|\bimport_meta\b/
+import { createRequire, SourceMap } from 'node:module'
+import type { TransformOptions, TransformResult } from 'esbuild'
+import { once } from '../../base/index.js'
+
+/** Babel gives `import.meta`, `import()` and decorators jiti's meaning, and tells the author's `require` from an import. */
+const NEEDS_BABEL = /^#!|\bimport\s*[.(]|\brequire\b|__decorat|\bimport_meta\b/
 const IMPORT = /^(var \S+ = |__reExport\(\S+, )(?:__toESM\(require\((.*)\)\)|require\((.*?["'])\))/
 
-export function optionsFor(isTypeScript: boolean): TransformOptions {
+/** Not a literal import, so that an application's bundler leaves this native package alone. */
+const esbuild = once((): typeof import('esbuild') => createRequire(import.meta.url)('esbuild'))
+
+/** Its process gets our environment as it starts. With Go's default, collecting a tiny heap takes half of its time. */
+const start = once(() => {
+  const { GOGC } = process.env
+  process.env.GOGC ??= '400'
+  try {
+    return esbuild().transform('')
+  } finally {
+    if (GOGC === undefined) delete process.env.GOGC
+  }
+})
+
+/** The body of jiti's function, or undefined for a module that Babel has to compile. */
+export function compileNow(source: string, isTypeScript: boolean): string | undefined {
+  try {
+    return bodyOf(source, esbuild().transformSync(source, optionsFor(isTypeScript)))
+  } catch {
+    // Babel takes a top-level await, and names a syntax error.
+    return undefined
+  }
+}
+
+/** The same for TypeScript, and quicker where many are under way at once. It rejects what esbuild refuses. */
+export async function compileSoon(source: string): Promise<string | undefined> {
+  await start()
+  return bodyOf(source, await esbuild().transform(source, optionsFor(true)))
+}
+
+function optionsFor(isTypeScript: boolean): TransformOptions {
   return {
     loader: isTypeScript ? 'ts' : 'js',
     format: 'cjs',
@@ -16,12 +48,10 @@ export function optionsFor(isTypeScript: boolean): TransformOptions {
     logLevel: 'silent',
     // So that no line break is part of a string.
     supported: { 'template-literal': false },
-    tsconfigRaw: { compilerOptions: { experimentalDecorators: true, useDefineForClassFields: true } },
   }
 }
 
-/** The body of jiti's function, or undefined for a module that Babel has to compile. */
-export function bodyOf(source: string, { code, map }: TransformResult): string | undefined {
+function bodyOf(source: string, { code, map }: TransformResult): string | undefined {
   const lines = code.split('\n')
   const awaited = lines.map((line) => line.replace(IMPORT, '$1await jitiImport($2$3)'))
   if (NEEDS_BABEL.test(source) || NEEDS_BABEL.test(awaited.join('\n'))) return undefined

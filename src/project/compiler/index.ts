@@ -1,8 +1,7 @@
 import { readFileSync } from 'node:fs'
-import { createRequire } from 'node:module'
 import type { TransformOptions } from 'jiti'
 import { CodeCache } from './code-cache.js'
-import { bodyOf, optionsFor } from './esbuild.js'
+import { compileNow, compileSoon } from './esbuild.js'
 import { PROLOGUE } from './imports.js'
 
 export { IMPORTS_MODULE, Imports } from './imports.js'
@@ -13,6 +12,7 @@ const BATCH = 200
 /** Turns a project's modules into what jiti runs. */
 export class Compiler {
   readonly #cache: CodeCache
+  #isSaved = false
 
   constructor(
     root: string,
@@ -26,8 +26,8 @@ export class Compiler {
     const prepareOne = async (filename: string): Promise<void> => {
       const source = readFileSync(filename, 'utf8')
       if (this.#cache.get(filename, source) !== undefined) return
-      const body = bodyOf(source, await esbuild().transform(source, optionsFor(true)))
-      if (body !== undefined) this.#cache.set(filename, source, body)
+      const body = await compileSoon(source).catch(() => undefined)
+      this.#cache.set(filename, source, body ?? this.withBabel({ filename, source, ts: true, async: true }))
     }
     // A file that fails here is reported when it is loaded.
     for (let at = 0; at < files.length; at += BATCH)
@@ -39,25 +39,16 @@ export class Compiler {
     const key = isImported ? filename : `require:${filename}`
     let body = this.#cache.get(key, source)
     if (body === undefined) {
-      body = (isImported ? withEsbuild(module) : undefined) ?? this.withBabel(module)
+      body = (isImported ? compileNow(source, module.ts ?? false) : undefined) ?? this.withBabel(module)
       this.#cache.set(key, source, body)
+      if (this.#isSaved) this.#cache.save()
     }
     return PROLOGUE + body
   }
 
+  /** Keeps what was compiled so far, and from now on each module that is imported late. */
   save(): void {
+    this.#isSaved = true
     this.#cache.save()
   }
 }
-
-function withEsbuild({ source, ts = false }: TransformOptions): string | undefined {
-  try {
-    return bodyOf(source, esbuild().transformSync(source, optionsFor(ts)))
-  } catch {
-    // Babel takes a top-level await, and names a syntax error.
-    return undefined
-  }
-}
-
-/** Not a literal import, so that an application's bundler leaves this native package alone. */
-const esbuild = (): typeof import('esbuild') => createRequire(import.meta.url)('esbuild')
