@@ -42,8 +42,19 @@ const PROBLEM = {
   content: { 'application/problem+json': { schema: reference('Problem') } },
 }
 
+const written = new WeakMap<Service['exposure'], { revision: number; document: JsonObject }>()
+
 /** The OpenAPI 3.1 document: every route, and for each agent and pipeline the two calls typed by its slots. */
-export function openApiOf(
+export function openApiOf(operations: readonly Operation[], service: Service, needsToken: boolean): JsonObject {
+  // A server's routes and token never change, and writing it holds up every other request.
+  const { revision } = service.exposure.catalog
+  const known = written.get(service.exposure)
+  const document = known?.revision === revision ? known.document : writeDocument(operations, service, needsToken)
+  written.set(service.exposure, { revision, document })
+  return document
+}
+
+function writeDocument(
   operations: readonly Operation[],
   { source, exposure }: Service,
   needsToken: boolean,
