@@ -1,4 +1,3 @@
-import { resolve } from 'node:path'
 import type { Project, RunRecords } from '../project/index.js'
 
 /** The project in the working directory. */
@@ -8,6 +7,5 @@ export async function loadProject(): Promise<Project> {
 
 /** The project's stored runs, without loading any of its code. */
 export async function openRecords(): Promise<RunRecords> {
-  const { readConfig, RunRecords } = await import('../project/index.js')
-  return new RunRecords(resolve(readConfig(process.cwd()).folders.state))
+  return (await import('../project/records/index.js')).recordsOf(process.cwd())
 }
