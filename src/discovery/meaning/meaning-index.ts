@@ -76,10 +76,10 @@ export class MeaningIndex {
     const missing = new Map<string, { text: string; holders: Embedded[] }>()
     for (const part of PARTS) {
       for (const agent of this.#agents) {
-        for (const { key, text } of agent.passages.filter((passage) => passage.part === part)) {
+        for (const { key, text, gist = text } of agent.passages.filter((passage) => passage.part === part)) {
           wanted.add(key)
           if (!force && this.#store.get(key)) continue
-          if (!missing.has(key)) missing.set(key, { text, holders: [] })
+          if (!missing.has(key)) missing.set(key, { text: gist, holders: [] })
           missing.get(key)?.holders.push(agent)
         }
       }
@@ -168,7 +168,7 @@ export class MeaningIndex {
     if (!embedded) {
       const passages = passagesOf(profile)
         .filter(({ text }) => this.embedder.reads?.(text) ?? true)
-        .map((passage) => ({ ...passage, key: keyOf(passage.text) }))
+        .map((passage) => ({ ...passage, key: keyOf(passage.gist ?? passage.text) }))
       embedded = { passages, found: [], isStale: true }
       this.#gather(embedded)
       this.#known.set(profile, embedded)

@@ -100,11 +100,12 @@ it('answers by words while embedding goes on', async () => {
   expect(await found(index, 'postgres')).toEqual(['modeller'])
 })
 
-it('cuts a long body into short pieces from its whole length', () => {
+it('cuts a long body into short pieces from its start to near its end', () => {
   const body = Array.from({ length: 400 }, (_, line) => `Line ${line} of the instructions.`).join('\n')
   const pieces = passagesOf({ name: 'a', description: 'b', labels: '', examples: [], body }).slice(1)
   expect(Math.max(...pieces.map(({ text }) => text.length))).toBeLessThanOrEqual(301)
-  expect(pieces.at(-1).text).toMatch(/Line 3[89]\d/)
+  expect(pieces.at(-1).text).toMatch(/Line 3\d\d/)
+  expect(pieces.find(({ part }) => part === 'body').gist).toMatch(/^Line 0 instructions\nLine 1 /)
 })
 
 it('downloads a model with progress, and keeps no file that is damaged', async () => {

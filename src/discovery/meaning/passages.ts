@@ -7,12 +7,17 @@ export const PARTS = ['description', 'name', 'example', 'body'] as const
 export interface Passage {
   part: (typeof PARTS)[number]
   text: string
+  /** What the model reads, where that is not the text itself. */
+  gist?: string
 }
 
 const PIECE_CHARACTERS = 300
 const HEAD_CHARACTERS = 1000
-const BODY_PIECES = 24
+const BODY_PIECES = 10
 const EXAMPLES = 64
+/** Fewer than search's stop words, since a model can make use of "not" or "before". */
+const FILLER = /(?<=^|\s)(?:an?|the|and|or|of|to|in|on|for|with|your?|are|is|that|when|by)(?: |$)/gim
+const PUNCTUATION = /[.,:;()"&|-]+(?=\s|$)|[("]/g
 
 /** What is embedded of an agent. A model reads only so much at once, and blurs a long text, so a body goes in pieces. */
 export function passagesOf({ name, description, labels, examples, body }: Profile): Passage[] {
@@ -22,10 +27,7 @@ export function passagesOf({ name, description, labels, examples, body }: Profil
     ...piecesOf(labels, HEAD_CHARACTERS).slice(0, 4),
   ]
   const [first = '', ...others] = heads
-  const pieces = piecesOf(proseOf(body), PIECE_CHARACTERS)
-  // Evenly from the whole of a long body, so that its end is heard too.
-  const stride = Math.max(1, pieces.length / BODY_PIECES)
-  const sample = Array.from({ length: Math.min(pieces.length, BODY_PIECES) }, (_, at) => Math.floor(at * stride))
+  const pieces = sampleOf(piecesOf(proseOf(body), PIECE_CHARACTERS))
   const as = (part: Passage['part'], texts: readonly string[]): Passage[] => texts.map((text) => ({ part, text }))
   return [
     ...as('description', [`${title}: ${first}`, ...(first && !body ? [first] : []), ...others]),
@@ -34,11 +36,21 @@ export function passagesOf({ name, description, labels, examples, body }: Profil
       'example',
       examples.slice(0, EXAMPLES).map((example) => example.slice(0, HEAD_CHARACTERS)),
     ),
-    ...as(
-      'body',
-      sample.flatMap((at) => pieces[at] ?? []),
-    ),
+    ...pieces.map((text): Passage => ({ part: 'body', text, gist: gistOf(text) })),
   ]
+}
+
+/** Densest at the start, where a body says what its agent is for. */
+function sampleOf(pieces: readonly string[]): readonly string[] {
+  const spare = pieces.length - BODY_PIECES
+  if (spare <= 0) return pieces
+  const places = Array.from({ length: BODY_PIECES }, (_, at) => at + Math.floor(spare * (at / BODY_PIECES) ** 2))
+  return places.flatMap((at) => pieces[at] ?? [])
+}
+
+/** A model's time goes by tokens, of which filler and punctuation are about a seventh. */
+function gistOf(text: string): string {
+  return text.replace(PUNCTUATION, '').replace(FILLER, '').trim() || text
 }
 
 /** Markdown without its code blocks and marks. */
