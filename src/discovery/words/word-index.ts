@@ -67,7 +67,7 @@ export class WordIndex {
   readonly size: number
   readonly #head: Field
   readonly #body: Field
-  /** By their first two letters. Made for the first query of keywords. */
+  /** The heads' words, by their first two letters. Made for the first query of keywords. */
   #vocabulary: Map<string, Term[]> | undefined
 
   constructor(readonly analyses: readonly Analysis[]) {
@@ -113,12 +113,18 @@ export class WordIndex {
     return { head, body, inHead, inBody, begun, unknown, telling, terms }
   }
 
+  #wordsFrom(start: string): Term[] {
+    if (!this.#vocabulary) {
+      const all = new Set<Term>()
+      for (const { words } of this.analyses) for (const term of words) all.add(term)
+      this.#vocabulary = groupBy([...all], ({ word }) => word.slice(0, 2))
+    }
+    return this.#vocabulary.get(start) ?? []
+  }
+
   /** Credits the agents with a word that this one begins, and gives how many. A word in its own right begins only names. */
   #scoreBeginning(term: Term, into: Pick<WordScores, 'head' | 'inHead' | 'begun'>, isWord: boolean): number {
-    this.#vocabulary ??= groupBy([...new Set(this.analyses.flatMap(({ words }) => words))], ({ word }) =>
-      word.slice(0, 2),
-    )
-    const longer = (this.#vocabulary.get(term.word.slice(0, 2)) ?? [])
+    const longer = this.#wordsFrom(term.word.slice(0, 2))
       .filter((other) => begins(term, other))
       .sort((a, b) => a.word.length - b.word.length)
     const hashes = [...new Set(longer.map(({ hash }) => hash))].slice(0, COMPLETIONS)
@@ -140,7 +146,7 @@ export class WordIndex {
 }
 
 export const begins = (start: Term, other: Term): boolean =>
-  other.hash !== start.hash && other.word.startsWith(start.word) && !/^\d+$/.test(start.word)
+  other.hash !== start.hash && other.word.startsWith(start.word) && start.word.length > 1 && !/^\d+$/.test(start.word)
 
 function isNear({ fragments }: Term, shared: number): boolean {
   return fragments.length >= FEWEST_FRAGMENTS && shared > NEAR * (fragments.length + 1)
