@@ -10,6 +10,12 @@ type NoSlots = Record<never, never>
 type Result<Outputs> =
   NoSlots extends DraftsOf<Outputs> ? DraftsOf<Outputs> | undefined | VoidResult : DraftsOf<Outputs>
 type VoidResult = ReturnType<() => void>
+type Literals = '' | 0 | boolean | [] | Literals[] | { [key: string]: Literals }
+/**
+ * The compiler types what `run` returns before it knows the outputs, and would widen `{ kind: 'spam' }` to a string.
+ * Until it knows them, this asks it to keep literals and tuples. After that it is `never`.
+ */
+type KeepLiterals<Outputs> = [Outputs] extends [never] ? Literals | Promise<Literals> : never
 
 export interface AgentOptions<Inputs, Outputs, ParamsInput, Params> {
   id: string
@@ -24,7 +30,10 @@ export interface AgentOptions<Inputs, Outputs, ParamsInput, Params> {
   /** The schema of the constants that a step may pass. */
   params?: AnySchema<ParamsInput, Params>
   resources?: ResourceReference[]
-  run(inputs: ValuesOf<Inputs>, context: AgentContext<Params>): NoInfer<Result<Outputs> | Promise<Result<Outputs>>>
+  run(
+    inputs: ValuesOf<Inputs>,
+    context: AgentContext<Params>,
+  ): NoInfer<Result<Outputs> | Promise<Result<Outputs>>> | KeepLiterals<Outputs>
 }
 
 /** An agent together with its config and the types that it uses. */
