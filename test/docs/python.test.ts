@@ -6,7 +6,8 @@ import { JsonData, run, Text } from '../../src/index.js'
 import { BLOCKS } from './pages.js'
 
 const lacksPython = spawnSync('python3', ['--version']).status !== 0 && !process.env.CI
-const examples = BLOCKS.filter(({ language }) => language === 'python')
+// One with a title is a file of its page's session.
+const examples = BLOCKS.filter(({ language, title }) => language === 'python' && !title)
 
 test.for(examples)('$where adds up a rain log', async ({ content }, { skip }) => {
   skip(lacksPython, 'Install python3 to run it.')

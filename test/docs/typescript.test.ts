@@ -48,7 +48,8 @@ test('the examples compile and run', async () => {
     'run.js': RUNNER,
     'tsconfig.json': JSON.stringify({ compilerOptions }),
   })
-  expect(await execute(resolve('node_modules/.bin/tsc'), [], { cwd })).toMatchObject({ stdout: '', code: 0 })
+  const compiled = await execute(resolve('node_modules/.bin/tsc'), [], { cwd })
+  expect([compiled.stdout, compiled.code]).toEqual(['', 0])
 
   const runnable = examples.filter(({ norun }) => !norun).map((example) => `./${pathOf(example)}.js`)
   const { stdout, stderr } = await execute(process.execPath, ['run.js', ...runnable], { cwd })
