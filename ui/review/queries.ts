@@ -15,9 +15,13 @@ export function useFilter(): { pipeline?: string; run?: string } {
   return { pipeline: params.get('pipeline'), run: params.get('run') }
 }
 
+const WAITING = '/ui/reviews?limit=0'
+
+export const recountWaiting = (): void => void queryClient.invalidateQueries({ queryKey: [WAITING] })
+
 /** How many items wait, in all. */
 export function useWaiting(): number | undefined {
-  return useGet<QueueView>('/ui/reviews?limit=0', { refetchInterval: 2 * POLL_MS }).data?.total
+  return useGet<QueueView>(WAITING, { refetchInterval: 2 * POLL_MS }).data?.total
 }
 
 export const itemQuery = ({ runId, step }: ItemKey) =>

@@ -83,7 +83,16 @@ export function QueuePage(): ReactNode {
         <Loaded query={query}>
           {({ entries }) =>
             total === 0 ? (
-              <Empty Icon={CheckCheck} title="Nothing waits">
+              <Empty
+                Icon={CheckCheck}
+                title={
+                  filter.run
+                    ? 'Nothing waits in this run'
+                    : filter.pipeline
+                      ? `Nothing waits in ${filter.pipeline}`
+                      : 'Nothing waits'
+                }
+              >
                 Items come here when a gate holds a result back for review, or a step needs approval.
               </Empty>
             ) : (

@@ -55,7 +55,12 @@ export function Review({
   const standing = isPending ? undefined : told
   const isOver = standing !== undefined && standing.version === undefined
 
-  useLayoutEffect(() => enterFirst(pane.current), [pane])
+  const hasLeftOut = item.leftOut.length > 0
+  useLayoutEffect(() => {
+    enterFirst(pane.current)
+    // What was left out must be seen, even where that puts the first field below the fold.
+    if (hasLeftOut) pane.current?.querySelector('.pane-body')?.scrollTo(0, 0)
+  }, [pane, hasLeftOut])
   useEffect(() => refused && focusFirstFault(pane.current), [refused, pane])
   const asReviewer = (act: () => void) => () => (reviewer() ? act() : onNameless())
   const reject = asReviewer(() => setAsking(true))
@@ -107,9 +112,9 @@ export function Review({
         />
       )}
       <section className="pane" aria-label={`The ${about} of ${item.step}`} ref={pane} onKeyDown={onEnter}>
+        <Company standing={standing} hasWork={draft.hasWork} />
         {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
         <div className="pane-body" tabIndex={0}>
-          <Company standing={standing} hasWork={draft.hasWork} />
           <div>
             <h2>
               {about === 'approval'

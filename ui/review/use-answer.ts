@@ -4,7 +4,7 @@ import { post, statusOf } from '../api/client'
 import { type Fault, faultsOf } from '../start/faults'
 import { type Draft, isSame, valueAt } from './draft'
 import { rememberRun } from './outcomes'
-import { visitOf } from './queries'
+import { recountWaiting, visitOf } from './queries'
 
 /** By the name of a value: what was sent, and what was wrong with it. */
 type Faults = ReadonlyMap<string, { content: Json | undefined; found: Fault[] }>
@@ -54,6 +54,7 @@ export function useAnswer(
       const standing = await post<Standing>('/ui/reviews/answer', answer)
       rememberRun(item.runId)
       draft.forget()
+      recountWaiting()
       return { standing }
     },
     gcTime: 0,
