@@ -73,6 +73,11 @@ test('init makes a project that passes its check, type-checks, and runs as it is
   expect((await typeCheck(dir, 'agents/task-finder.ts')).stdout).toBe('')
 })
 
+test('the guides, and the samples that they read, are in the package', () => {
+  const shipped = ['docs/guides/README.md', 'docs/guides/extract.md', 'templates/invoices/inbox/garden.pdf']
+  expect(shipped.filter((name) => !existsSync(join(host, 'node_modules/slotwise', name)))).toEqual([])
+})
+
 test("the host's Zod 3 gets a plain message, and its zod/v4 works", async () => {
   const type = (id, from) =>
     `import { defineType } from 'slotwise'\nimport { z } from '${from}'\nexport default defineType({ id: '${id}', schema: z.object({ a: z.string() }) })`

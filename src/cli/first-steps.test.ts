@@ -42,6 +42,7 @@ test('document/any stands for every readable type, in a pipeline, in an agent an
 test.each([
   ['agents/b/agent.yaml', `${READER}\nmodel: ollama/qwen3`, 'It belongs under "extract".'],
   ['agents/b/agent.yaml', 'kind: extract\noutputs: { bill: shop/bill }', 'outputs are a list, such as [{ name'],
+  ['agents/b/agent.yaml', READER.replace('shop/bill', 'document/any'), 'is short for many types'],
   ['types/b.type.yaml', 'id: a/b\nschema: schemas/bill.json', 'It belongs under "format".'],
   ['types/b.type.yaml', 'id: a/b\nformat: { schema: schemas/bill.json }', 'is "schemaUri"'],
   ['types/b.type.yaml', 'id: a/b\nformat: { schemaUri: ../schemas/bill.json }', "starts at the project's folder"],

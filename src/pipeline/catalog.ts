@@ -5,6 +5,7 @@ import {
   type AgentConfig,
   type AgentDefinition,
   AgentRegistry,
+  ANY_DOCUMENT,
   ANY_TYPE,
   GENERAL_TYPES,
   isAgentDefinition,
@@ -255,6 +256,10 @@ export class Catalog {
       return this.resolveType(reference.slice(0, hash)).at(reference.slice(hash + 1)) ?? this.resolveType('data/json')
     const item = itemTypeOf(reference)
     if (item !== undefined) return ResolvedType.listOf([this.resolveType(item)])
+    if (reference === ANY_DOCUMENT)
+      throw new SlotwiseError('type/unknown', `${ANY_DOCUMENT} is short for many types, and here only one can stand.`, {
+        hint: 'Name one format, such as document/pdf. Only the input of an agent or a pipeline takes several.',
+      })
     const known = this.allTypes().map(({ id }) => id)
     throw new SlotwiseError('type/unknown', `There is no type "${reference}".`, {
       hint: suggestFrom(reference, known, 'types'),
