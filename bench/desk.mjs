@@ -68,21 +68,38 @@ async function measure(root, batches, browser) {
     const row = {}
     row['the queue opens'] = await timed(async () => {
       await page.goto(`${server.url}/review`)
-      await page.getByText(`${ITEMS.toLocaleString('en')} waiting`).first().waitFor({ timeout: 120_000 })
+      await page
+        .getByText(`${ITEMS.toLocaleString('en')} waiting`)
+        .first()
+        .waitFor({ timeout: 120_000 })
     })
     await page.getByLabel('Your name').fill('Clerk')
     await page.keyboard.press('Enter')
     await page.locator('.leaf img').waitFor()
-    const times = []
+    // On a busy machine, the time that the page's thread and the server were at work says more than the clock.
+    const devtools = await page.context().newCDPSession(page)
+    await devtools.send('Performance.enable', { timeDomain: 'threadTicks' })
+    const worked = async () => {
+      const { metrics } = await devtools.send('Performance.getMetrics')
+      const { user, system } = process.cpuUsage()
+      return metrics.find(({ name }) => name === 'TaskDuration').value * 1000 + (user + system) / 1000
+    }
+    const [times, work] = [[], []]
     for (let n = 0; n < ANSWERS; n++) {
       await page.waitForTimeout(READING_MS)
       // Every second answer has a correction.
       if (n % 2) await page.getByRole('textbox', { name: 'Supplier' }).fill('Corrected Ltd')
       await page.evaluate(timeNextItem)
+      const before = await worked()
       await page.keyboard.press('Control+Enter')
       times.push(await page.evaluate(() => window.shown))
+      work.push((await worked()) - before)
     }
-    Object.assign(row, { 'next item, median': median(times), slowest: Math.round(Math.max(...times)) })
+    Object.assign(row, {
+      'next item, median': median(times),
+      slowest: Math.round(Math.max(...times)),
+      'its CPU, median': median(work),
+    })
     await page.close()
 
     const { entries } = await (await fetch(`${server.url}/ui/reviews`)).json()
@@ -91,14 +108,18 @@ async function measure(root, batches, browser) {
       for (const { runId, step } of entries.splice(0, 9)) {
         const headers = { 'content-type': 'application/json', prefer }
         const request = { method: 'POST', headers, body: JSON.stringify({ step, approved: true }) }
-        own.push(await timed(async () => (await fetch(`${server.url}/v1/runs/${runId}/approvals`, request)).arrayBuffer()))
+        own.push(
+          await timed(async () => (await fetch(`${server.url}/v1/runs/${runId}/approvals`, request)).arrayBuffer()),
+        )
       }
       return median(own)
     }
     row['HTTP, minimal'] = await overHttp('return=minimal')
     row['HTTP, whole run'] = await overHttp('')
     const [{ runId, step }] = entries
-    row.command = await timed(() => new Promise((done) => execFile(process.execPath, [CLI, '-C', root, 'approve', runId, step], done)))
+    row.command = await timed(
+      () => new Promise((done) => execFile(process.execPath, [CLI, '-C', root, 'approve', runId, step], done)),
+    )
     return row
   } finally {
     await server.close()

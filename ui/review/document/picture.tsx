@@ -1,5 +1,5 @@
 import { useQuery } from '@tanstack/react-query'
-import { type CSSProperties, type ReactNode, useLayoutEffect, useState } from 'react'
+import type { CSSProperties, ReactNode } from 'react'
 import type { Box, DocumentLink, PageOutline } from '#api'
 import { Refusal } from '../../parts/states'
 import { pictureQuery } from './queries'
@@ -18,18 +18,12 @@ interface Props {
 
 /** A page as it looks, turned upright, with its words and its marks laid over it. */
 export function PagePicture({ document, index, page, words, chosen, marks, lit }: Props): ReactNode {
-  const { data: blob, error } = useQuery(pictureQuery(document, index))
-  const [url, setUrl] = useState<string>()
-  const [measured, setMeasured] = useState<number>()
-  useLayoutEffect(() => {
-    const own = blob && URL.createObjectURL(blob)
-    setUrl(own)
-    return () => void (own && URL.revokeObjectURL(own))
-  }, [blob])
+  const { data: image, error } = useQuery(pictureQuery(document, index))
   if (error) return <Refusal error={error} />
 
   const turns = Math.round((page.ocr?.rotation ?? 0) / 90) % 4
-  const ratio = measured ?? (page.width && page.height ? page.width / page.height : Math.SQRT1_2)
+  const { width, height } = image ?? page
+  const ratio = width && height ? width / height : Math.SQRT1_2
   const at = (box: Box): CSSProperties => {
     const [left, top, right, bottom] = turned(box, turns)
     return {
@@ -41,13 +35,12 @@ export function PagePicture({ document, index, page, words, chosen, marks, lit }
   }
   return (
     <div className="leaf" style={{ aspectRatio: turns % 2 ? 1 / ratio : ratio }}>
-      {url && (
+      {image && (
         <img
-          src={url}
+          src={image.src}
           alt={`Page ${page.number} of ${page.part ?? document.name}`}
           draggable={false}
           style={{ width: `${turns % 2 ? ratio * 100 : 100}%`, rotate: `${turns * 90}deg` }}
-          onLoad={({ currentTarget }) => setMeasured(currentTarget.naturalWidth / currentTarget.naturalHeight)}
         />
       )}
       {marks.map(

@@ -24,9 +24,20 @@ export const pageQuery = ({ query }: DocumentLink, page: number) =>
 export const pictureQuery = ({ query }: DocumentLink, page: number) =>
   queryOptions({
     queryKey: ['picture', query, page],
-    queryFn: async () => (await request(`/ui/documents/picture?${query}&page=${page}`)).blob(),
+    async queryFn() {
+      const blob = await (await request(`/ui/documents/picture?${query}&page=${page}`)).blob()
+      // Loaded here, so that a picture that was fetched ahead is drawn in the very frame in which its item opens.
+      const image = Object.assign(new Image(), { src: URL.createObjectURL(blob) })
+      await image.decode()
+      return image
+    },
     ...KEPT,
+    gcTime: 20_000,
   })
+
+queryClient.getQueryCache().subscribe(({ type, query: { state } }) => {
+  if (type === 'removed' && state.data instanceof HTMLImageElement) URL.revokeObjectURL(state.data.src)
+})
 
 /** Fetches the page that a viewer would open at. */
 export async function prefetchPage(document: DocumentLink, place: Place | undefined): Promise<void> {
