@@ -5,7 +5,15 @@ export const percent = (share: number): string => `${Number((share * 100).toFixe
 export const interval = ({ low, high }: Share): string => `${percent(low)} to ${percent(high)}`
 
 /** A share as a dot on the line that runs `from` a share to 100%, with its interval as a bar. */
-export function IntervalBar({ share, from = 0, isOther }: { share: Share; from?: number; isOther?: boolean }): ReactNode {
+export function IntervalBar({
+  share,
+  from = 0,
+  isOther,
+}: {
+  share: Share
+  from?: number
+  isOther?: boolean
+}): ReactNode {
   const at = (value: number): number => ((value - from) / (1 - from)) * 100
   return (
     <span className={`interval ${isOther ? 'other' : ''}`} aria-hidden>

@@ -48,7 +48,10 @@ export function LeftOut({ leftOut }: Pick<ReviewItem, 'leftOut'>): ReactNode {
         <Few items={leftOut} limit={50}>
           {({ name, reason }, index) => (
             <p key={index}>
-              <strong>{name}:</strong> <span className="muted">{sentence(reason.startsWith(`${name} `) ? `It${reason.slice(name.length)}` : reason)}</span>
+              <strong>{name}:</strong>{' '}
+              <span className="muted">
+                {sentence(reason.startsWith(`${name} `) ? `It${reason.slice(name.length)}` : reason)}
+              </span>
             </p>
           )}
         </Few>

@@ -28,7 +28,10 @@ export function RejectDialog({ title, about, note, onNote, onClose }: Props): Re
       >
         <div className="stack snug">
           <h2 id={heading}>Reject {title}?</h2>
-          <p className="muted">{about === 'approval' ? 'The step will not run.' : 'The run will not use this result.'} A rejection cannot be taken back.</p>
+          <p className="muted">
+            {about === 'approval' ? 'The step will not run.' : 'The run will not use this result.'} A rejection cannot
+            be taken back.
+          </p>
         </div>
         <label className="field">
           <span className="label">
