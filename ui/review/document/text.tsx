@@ -50,11 +50,8 @@ export function PageText({ wording, chosen, lit }: Props): ReactNode {
           <Grid key={block} rows={own} draw={draw} />
         ) : (
           <div key={block} className={`as-${own[0]?.kind}`}>
-            {own.map(({ marker, cells: [line] }) => (
-              <p key={line?.words[0]?.index}>
-                {marker && `${marker} `}
-                {draw(line?.words ?? [])}
-              </p>
+            {own.map(({ cells: [line] }) => (
+              <p key={line?.words[0]?.index}>{draw(line?.words ?? [])}</p>
             ))}
           </div>
         ),

@@ -220,7 +220,7 @@ function placeOf(
     document,
     file: part === undefined ? document.name : `${document.name}/${part}`,
     quote: textOfWords(words),
-    page: first?.box ? number : undefined,
+    page: first?.box || (number > 1 && sheet === undefined) ? number : undefined,
     box: hasPicture ? boxAround(words) : undefined,
     cell: first?.cell && (sheet === undefined ? first.cell : `${sheet}!${first.cell}`),
     range:

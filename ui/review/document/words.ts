@@ -19,7 +19,6 @@ export interface Row {
   kind: LayoutPage['blocks'][number]['kind']
   /** The block that it is a part of. */
   block: number
-  marker?: string
   cells: { name?: string; words: Word[] }[]
 }
 
@@ -72,17 +71,16 @@ export function wordingOf({ blocks }: LayoutPage): Wording {
       }))
     if (each.kind === 'name') return []
     const lines: Word[][] = []
-    for (const word of wordsOf(each)) {
+    // A quote holds the marks of the list items that it runs over. On a picture they have no box, and cannot be chosen.
+    const marker = each.words || each.marker === undefined ? [] : wordsOf({ text: each.marker })
+    const own = wordsOf(each)
+    if (marker.length > 0 && own[0]) own[0].gap = ' '
+    for (const word of [...marker, ...own]) {
       const line = lines.at(-1)
       if (line && !word.gap.includes('\n') && line.length < WORDS_IN_A_ROW) line.push(word)
       else lines.push([word])
     }
-    return lines.map((line, at) => ({
-      kind: each.kind,
-      block,
-      marker: at === 0 ? each.marker : undefined,
-      cells: [{ words: line }],
-    }))
+    return lines.map((line) => ({ kind: each.kind, block, cells: [{ words: line }] }))
   })
   return { rows, words }
 }
