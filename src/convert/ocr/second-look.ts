@@ -27,12 +27,29 @@ export async function withSecondLook(lines: readonly OcrLine[], view: Grey, read
   )
   const result: OcrLine[] = []
   for (let line of lines) {
+    const readings = [line.words]
     for (const look of doubtful.has(line) ? LOOKS : []) {
-      if (doubtIn(line) > 0) line = { ...line, words: surest(line.words, await reread(line, view, look, readLine)) }
+      if (doubtIn(line) === 0) break
+      const words = await reread(line, view, look, readLine)
+      readings.push(words)
+      line = { ...line, words: surest(line.words, words) }
     }
-    result.push(line)
+    result.push({ ...line, words: line.words.map((word) => withDissent(word, readings)) })
   }
   return result
+}
+
+const digitsOf = (words: readonly OcrWord[]): string => words.map(({ text }) => text.replace(/\D/g, '')).join('')
+
+/** The surest of several readings would look surer than it is. Each that has other digits takes from its confidence. */
+function withDissent(word: OcrWord, readings: readonly OcrWord[][]): OcrWord {
+  const digits = digitsOf([word])
+  let { confidence } = word
+  for (const reading of digits.length < 2 ? [] : readings) {
+    const there = reading.filter(({ x, width }) => x < word.x + word.width && word.x < x + width)
+    if (!digitsOf(there).includes(digits)) confidence *= 1 - confidenceOf(there) / 2
+  }
+  return { ...word, confidence: Math.round(confidence * 100) / 100 }
 }
 
 async function reread(
