@@ -86,8 +86,9 @@ class Search {
       this.doubts.push(Math.min(1 - presence, 1 - (best?.probability ?? 0), this.#absenceOf(field)))
       return undefined
     }
-    // Examples teach what OCR's doubts are worth. Without them, those count as they do in grounding.
-    const trust = presence > 0.95 ? 1 : UNTAUGHT_CEILING * legibilityOf(source, first)
+    // Examples hold too few of OCR's slips to teach all that its doubts are worth, so those always count.
+    const legibility = Math.max(...best.places.slice(0, MOST_SOURCES).map((place) => legibilityOf(source, place)))
+    const trust = (presence > 0.95 ? 1 : UNTAUGHT_CEILING) * legibility
     const places = [...groupBy(best.places, ({ start }) => start).values()].flatMap((same) => same.slice(0, 1))
     this.#cite(pointer, best.probability * trust, places.slice(0, MOST_SOURCES))
     return first.value
