@@ -1,4 +1,5 @@
 import { type Json, type PathSegment, preview } from '../base/index.js'
+import type { TypeSchema } from '../define/index.js'
 import { fitSchemas, schemaFromJson } from '../define/schemas/index.js'
 import { allOf, anyOf, type Claim, findExample, not } from '../json-schema/index.js'
 import { type Condition, describeCondition, isOrdering, type JoinedCondition, readCondition } from './condition.js'
@@ -105,12 +106,27 @@ function checkComparison(
       const message = `${describeCondition(condition)} makes no sense: ${subject.text} is never anything like ${preview(value)}.`
       findings.add('error', [...at, 'value'], 'condition/mismatch', message)
     } else if (needsKind) checkComparable(condition, left, at, findings)
-    if (needsKind && subject.doubt) {
-      const message = `Only the run can tell whether ${describeCondition(condition)} can be tested: ${subject.doubt}.`
+    const doubt = needsKind ? (subject.doubt ?? doubtAbout(condition, left)) : undefined
+    if (doubt) {
+      const message = `Only the run can tell whether ${describeCondition(condition)} can be tested: ${doubt}.`
       findings.add('info', [...at, 'ref'], 'condition/checked', message)
     }
   }
   return { condition, claim: claimOf(condition, subject), subjects: [subject] }
+}
+
+function kindNeededBy({ op, value }: Condition): TypeSchema {
+  const kind = typeof value
+  return schemaFromJson({ type: op !== 'contains' ? kind : kind === 'string' ? ['array', kind] : 'array' })
+}
+
+/** Why no proof shows that data is of the kind that a condition needs. */
+function doubtAbout(condition: Condition, types: readonly ResolvedType[]): string | undefined {
+  const isOpen = ({ kind, items, schema }: ResolvedType): boolean =>
+    kind === 'structured' && !items && (!schema || fitSchemas(schema, kindNeededBy(condition)).verdict === 'undecided')
+  return types.some((type) => type === ResolvedType.ANY || isOpen(type))
+    ? `no schema says what kind of value ${condition.ref} is`
+    : undefined
 }
 
 /** These operators fail the run on a value of another kind, such as a null where a number is ordered. */
@@ -121,8 +137,7 @@ function checkComparable(
   findings: Findings,
 ): void {
   const { ref, op, value } = condition
-  const kind = typeof value
-  const needed = schemaFromJson({ type: op !== 'contains' ? kind : kind === 'string' ? ['array', kind] : 'array' })
+  const needed = kindNeededBy(condition)
   for (const { schema, kind: content } of types) {
     const fit = schema && content === 'structured' ? fitSchemas(schema, needed) : undefined
     if (fit?.verdict !== 'broken') continue

@@ -245,3 +245,27 @@ describe('a table into one whose columns are all optional', () => {
     expect(await outcome(steps)).toMatchObject({ status, value })
   })
 })
+
+test('a * output keeps the types of lists that follow an empty one', async () => {
+  const Word = typeOf(z.string())
+  const agent = defineAgent({ id: 'hand-on', inputs: { it: '*' }, outputs: { it: '*' }, run: ({ it }) => ({ it }) })
+  const steps = {
+    a: giving(listOf(listOf(Word)), [[], ['no']]),
+    b: { agent, in: { it: 'a.out' } },
+    last: taking(listOf(listOf(typeOf(z.string()))), 'b.it'),
+  }
+  expect(await outcome(steps)).toMatchObject({ status: 'proved', value: [[], ['no']] })
+})
+
+test.each([
+  ['lt', z.object({ note: z.string().transform((size) => ({ size })) }), ['condition/checked']],
+  ['contains', z.object({ note: z.string().transform((size) => ({ size })) }), ['condition/checked']],
+  ['lt', z.object({ note: z.object({ size: z.number() }) }), []],
+])('"%s" is left to the run only where no schema gives the kind of its value', async (op, schema, codes) => {
+  const steps = {
+    a: giving(typeOf(schema), {}),
+    b: giving(Text, '', { when: { ref: 'a.out.note.size', op, value: 2 } }),
+  }
+  const { diagnostics } = await check(definePipeline({ id: `pipeline-${++count}`, steps }))
+  expect(diagnostics.map(({ code }) => code)).toEqual(codes)
+})

@@ -36,8 +36,9 @@ export class OutputWriter {
 
   async store(types: readonly ResolvedType[], content: unknown, place = ''): Promise<StoredValue> {
     const subject = this.subject + place
-    const list = types.find(({ items }) => items)
-    if (list && Array.isArray(content)) {
+    if (Array.isArray(content) && types.some(({ items }) => items)) {
+      // The lists inside one list may differ in type, as an empty one does from the others.
+      const list = ResolvedType.listOf(types.flatMap(({ items }) => items ?? []))
       const items: StoredValue[] = []
       const itemTypes = list.items?.length ? list.items : [ResolvedType.ANY]
       for (const [index, item] of content.entries()) items.push(await this.store(itemTypes, item, `${place}[${index}]`))
