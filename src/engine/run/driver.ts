@@ -1,7 +1,7 @@
 import { AsyncResource } from 'node:async_hooks'
 import { type Diagnostic, MAX_TIMER_MS, SlotwiseError } from '../../base/index.js'
 import { type Decision, performDecision } from '../effects/decide.js'
-import { Cancellation, type Environment, type Performed, runStopped } from '../effects/environment.js'
+import { type Environment, type Performed, runStopped } from '../effects/environment.js'
 import type { Work } from '../effects/perform.js'
 import type { JournalEntry } from '../journal/entries.js'
 import { findQuestion } from '../journal/questions.js'
@@ -14,6 +14,7 @@ import { timestamp } from '../values/record.js'
 import type { Answer } from './inbox.js'
 import { OpenQuestions } from './open-questions.js'
 import { Pacer } from './pacer.js'
+import { Job, type Pending, PendingRequests } from './pending.js'
 import { performJob } from './perform-job.js'
 import { flowOf } from './signature.js'
 
@@ -37,33 +38,12 @@ export interface Stop {
 
 type Recorded = Performed & { answerId?: string }
 
-interface Pending {
-  request: Request
-  /** Whether the run can stop while it is outstanding: a deadline, or a question that nobody here will answer. */
-  isPassive: boolean
-  /** Until it is answered or aborted. */
-  isWanted: boolean
-  /** Set while its reply is on its way into the journal. */
-  isSettling?: boolean
-  abort(reason: Error): void
-}
-
-class Job extends Cancellation implements Pending {
-  isPassive = false
-  isWanted = true
-  startClock: (() => void) | undefined
-
-  constructor(readonly request: Work) {
-    super()
-  }
-}
-
 /** Connects the scheduler to this process: performs its requests, journals the replies, and feeds them back. */
 export class Driver {
   readonly #options: DriverOptions
   readonly #scheduler: Scheduler
   readonly #tracker: StepTracker
-  readonly #pending = new Map<string, Pending>()
+  readonly #pending = new PendingRequests()
   readonly #causes = new Map<string, unknown>()
   readonly #pacer = new Pacer<Job>((job) => void this.#start(job))
   readonly #open: OpenQuestions
@@ -73,7 +53,6 @@ export class Driver {
   #lastWrite: Promise<void> = Promise.resolve()
   /** Set once a replay would differ from its state, since a resume tries failures again and starts deadlines anew. */
   #needsReplay = false
-  #active = 0
   #ending: { resolve(stop: Stop): void; reject(error: unknown): void } | undefined
   #isOver = false
 
@@ -163,7 +142,7 @@ export class Driver {
     }
     const pending = this.#pending.get(request.key)
     this.#backlog = this.#backlog.filter((command) => command !== request)
-    if (pending) this.#take(request.key)
+    if (pending) this.#pending.take(request.key)
     await this.#journal(request, performed)
     this.#absorb(performed)
     this.#backlog = this.#backlog.concat(this.#scheduler.receive(request.key, performed.reply))
@@ -172,7 +151,7 @@ export class Driver {
   #questionFor(step: string): RequestOf<'ask'> {
     const isOpen = (pending: Pending | undefined): pending is Pending => pending !== undefined && !pending.isSettling
     const exact = ['approval', 'review'].map((about) => this.#pending.get(`${step}:${about}`)).find(isOpen)
-    const requests = (exact ? [exact] : [...this.#pending.values()].filter(isOpen)).map(({ request }) => request)
+    const requests = (exact ? [exact] : this.#pending.list().filter(isOpen)).map(({ request }) => request)
     const commands = this.#isOver ? [] : [...this.#backlog, ...requests]
     return findQuestion(
       commands.filter((command) => command.kind === 'ask'),
@@ -187,7 +166,7 @@ export class Driver {
         this.#stop(command.outcome.status === 'completed' ? 'completed' : 'failed', command.outcome)
       else if (command.kind === 'abort') {
         this.#open.remove(command.key, { isAnswered: false })
-        this.#take(command.key)?.abort(new SlotwiseError('step/timeout', command.reason))
+        this.#pending.take(command.key)?.abort(new SlotwiseError('step/timeout', command.reason))
       } else if (command.kind === 'sleep') this.#sleep(command)
       else if (command.kind === 'ask') this.#ask(command)
       else if ('key' in command) this.#perform(command)
@@ -197,7 +176,7 @@ export class Driver {
       }
     }
     if (this.#isOver) return
-    if (this.#active === 0) this.#stop(this.#tracker.error ? 'failed' : 'waiting')
+    if (this.#pending.isIdle) this.#stop(this.#tracker.error ? 'failed' : 'waiting')
     // So that other processes can show and answer them while the rest goes on.
     for (const entry of this.#open.takeEntries({ isStop: false }))
       this.#options.log.append(entry).catch((thrown: unknown) => this.#crash(thrown))
@@ -213,7 +192,7 @@ export class Driver {
 
   #perform(work: Work): void {
     const job = new Job(work)
-    this.#add(job)
+    this.#pending.add(job)
     this.#pacer.add(job)
   }
 
@@ -251,13 +230,13 @@ export class Driver {
     const call = request.isDeadline && this.#pending.get(request.key.slice(0, request.key.lastIndexOf(':')))
     if (call instanceof Job) call.startClock = startClock
     else startClock()
-    this.#add({ request, isPassive: request.isDeadline, isWanted: true, abort: () => clearTimeout(timer) })
+    this.#pending.add({ request, isPassive: request.isDeadline, isWanted: true, abort: () => clearTimeout(timer) })
   }
 
   #ask(request: RequestOf<'ask'>): void {
     const { decide, emit } = this.#options
     const question = questionOf(request)
-    const pending = this.#add({ request, isPassive: !decide, isWanted: true, abort: () => {} })
+    const pending = this.#pending.add({ request, isPassive: !decide, isWanted: true, abort: () => {} })
     this.#open.add(request.key, question)
     if (decide) this.#needsReplay = true
     this.#tracker.reportOn(request.task, request.step)
@@ -267,32 +246,15 @@ export class Driver {
       .catch((thrown: unknown) => pending.isWanted && this.#crash(thrown))
   }
 
-  #add(pending: Pending): Pending {
-    this.#pending.set(pending.request.key, pending)
-    if (!pending.isPassive) this.#active++
-    return pending
-  }
-
-  #take(key: string): Pending | undefined {
-    const pending = this.#pending.get(key)
-    if (!pending) return undefined
-    this.#pending.delete(key)
-    pending.isWanted = false
-    if (!pending.isPassive) this.#active--
-    return pending
-  }
-
   /** The journal comes first: nothing that depends on a reply starts before the reply is safe. */
   async #settle(request: Request, performed: Recorded): Promise<void> {
     const pending = this.#pending.get(request.key)
     if (!pending) return
-    // The run must not stop as waiting while an answer is being written.
-    if (pending.isPassive) this.#active++
-    Object.assign(pending, { isPassive: false, isSettling: true })
+    this.#pending.markSettling(pending)
     try {
       await this.#journal(request, performed)
       if (!pending.isWanted) return
-      this.#take(request.key)
+      this.#pending.take(request.key)
       this.#absorb(performed)
       this.#dispatch(this.#scheduler.receive(request.key, performed.reply))
     } catch (thrown) {
@@ -363,11 +325,6 @@ export class Driver {
     this.#pacer.clear()
     this.#signal?.removeEventListener('abort', this.#abort)
     this.#options.log.lost?.removeEventListener('abort', this.#lose)
-    if (this.#pending.size === 0 || this.canGoOn) return
-    const pending = [...this.#pending.values()]
-    this.#pending.clear()
-    const reason = runStopped()
-    for (const each of pending) each.isWanted = false
-    for (const each of pending) each.abort(reason)
+    if (this.#pending.size > 0 && !this.canGoOn) this.#pending.abortAll(runStopped())
   }
 }
