@@ -19,15 +19,15 @@ export { approve, check, loadProject, resume, run, stream } from './api.js'
 export { type Diagnostic, SlotwiseError } from './base/index.js'
 export type { Conversion } from './convert/index.js'
 export type {
-  AgentContext as RunContext,
+  AgentContext,
   AgentData,
   Evidence,
   EvidenceSource,
   FieldEvidence,
   IAgent,
-  MinimalContext as AgentContext,
   ProvenanceMetadata,
   QualityMetadata,
+  RunContext,
 } from './define/index.js'
 export {
   type AgentDefinition,

@@ -2,11 +2,11 @@ import { dirname } from 'node:path'
 import { InMemoryOrchestrator } from '../backends/index.js'
 import type { AgentDefinition, IAgent } from '../define/index.js'
 import {
-  type AgentContext,
   defineAgent,
   type InputSpecs,
   isAgentDefinition,
   type OutputSpecs,
+  type RunContext,
   type TypeDefinition,
 } from '../define/index.js'
 import type { AgentEntry, AgentNature, PipelineDefinition } from '../pipeline/index.js'
@@ -62,7 +62,7 @@ export function agentOfKind<Settings, Inputs extends InputSpecs, Outputs extends
     get code() {
       return adapter().identity()
     },
-    execute: (context: AgentContext) => adapter().execute(context),
+    execute: (context: RunContext) => adapter().execute(context),
     tools: () => adapter().tools,
     attach(to: Omit<Host, 'directory'>) {
       project = to

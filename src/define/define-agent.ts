@@ -2,7 +2,7 @@ import { fileURLToPath } from 'node:url'
 import { isRecord, type JsonObject, parseShape, SlotwiseError, suggestFrom } from '../base/index.js'
 import { type AgentConfig, agentSchemas, type ResourceReference } from './config/index.js'
 import type { TypeDefinition } from './define-type.js'
-import type { AgentContext, IAgent } from './runtime/index.js'
+import type { IAgent, RunContext } from './runtime/index.js'
 import { type AnySchema, schemaFromStandard } from './schemas/index.js'
 import { type DraftsOf, type InputSpecs, type OutputSpecs, SlotReader, type ValuesOf } from './slot-specs.js'
 
@@ -32,7 +32,7 @@ export interface AgentOptions<Inputs, Outputs, ParamsInput, Params> {
   resources?: ResourceReference[]
   run(
     inputs: ValuesOf<Inputs>,
-    context: AgentContext<Params>,
+    context: RunContext<Params>,
   ): NoInfer<Result<Outputs> | Promise<Result<Outputs>>> | KeepLiterals<Outputs>
 }
 
@@ -97,7 +97,7 @@ export function defineAgent(options: AgentOptions<InputSpecs, OutputSpecs, unkno
 /** Makes an `execute` method of a function from the inputs' content to the outputs'. */
 export function executorOf(
   { id, inputs = [], outputs = [] }: AgentConfig,
-  run: (values: Record<string, unknown>, context: AgentContext) => unknown,
+  run: (values: Record<string, unknown>, context: RunContext) => unknown,
 ): IAgent['execute'] {
   return async (context) => {
     const values: Record<string, unknown> = {}

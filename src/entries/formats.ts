@@ -14,6 +14,7 @@ export {
 } from '../agents/index.js'
 export { RunPartSchema } from '../backends/temporal/index.js'
 export { ContractRegistrySchema } from '../contracts/index.js'
+export { LayoutSchema } from '../convert/index.js'
 export { AgentFileSchema, DataTypeFileSchema } from '../define/index.js'
 export { EmbeddingChoiceSchema, IndexFileSchema, OutcomeLineSchema, QueryLogLineSchema } from '../discovery/index.js'
 export { CacheEntrySchema, JournalLineSchema, OutputMetaSchema, RunMessageSchema, TurnSchema } from '../engine/index.js'

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { AgentContext } from '../define/index.js'
+import type { RunContext } from '../define/index.js'
 import { type AgentDefinition, defineAgent, defineType, Text } from '../define/index.js'
 
 export const Count = defineType({ id: 'conformance/count', schema: z.object({ n: z.int() }) })
@@ -9,7 +9,7 @@ type TextSlots<Name extends string> = { readonly [Key in Name]: typeof Text }
 /** An agent from `text` to `text`, with a list of the inputs that it was called with. */
 export function textAgent(
   id: string,
-  work: (text: string, context: AgentContext<undefined>) => string | Promise<string> = (text) => `${id}(${text})`,
+  work: (text: string, context: RunContext<undefined>) => string | Promise<string> = (text) => `${id}(${text})`,
 ): { agent: AgentDefinition<TextSlots<'text'>, TextSlots<'text'>, undefined>; calls: string[] } {
   const calls: string[] = []
   const agent = defineAgent({

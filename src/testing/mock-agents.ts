@@ -2,12 +2,12 @@ import { dirname } from 'node:path'
 import { implementationOf, LlmAdapter, type SdkModel } from '../agents/index.js'
 import { InMemoryOrchestrator } from '../backends/index.js'
 import { isRecord, SlotwiseError, suggestFrom } from '../base/index.js'
-import { type AgentContext, type AgentDefinition, executorOf, type IAgent } from '../define/index.js'
+import { type AgentDefinition, executorOf, type IAgent, type RunContext } from '../define/index.js'
 import { type AgentEntry, type Catalog, natureOf, type PipelineDefinition } from '../pipeline/index.js'
 import { assertLoaded, orchestratorFor, type Project } from '../project/index.js'
 
 /** A function in place of an agent's code, or for an LLM agent, a model in place of its own. */
-export type AgentMock = ((inputs: Record<string, unknown>, context: AgentContext) => unknown) | SdkModel
+export type AgentMock = ((inputs: Record<string, unknown>, context: RunContext) => unknown) | SdkModel
 
 /**
  * An in-memory orchestrator for a project or a pipeline, in which some agents are replaced by their ids, at any depth.

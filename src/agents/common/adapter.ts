@@ -1,5 +1,5 @@
 import { type Diagnostic, type PathSegment, SlotwiseError, type SlotwiseErrorOptions } from '../../base/index.js'
-import type { AgentContext } from '../../define/index.js'
+import type { RunContext } from '../../define/index.js'
 import type { Catalog } from '../../pipeline/index.js'
 import type { AgentDescription } from '../wire/index.js'
 
@@ -23,7 +23,7 @@ export interface ConfigDiagnostic extends Diagnostic {
 
 /** What a kind makes of one agent's settings. Making it starts nothing and loads no SDK. */
 export interface Adapter {
-  execute(context: AgentContext): Promise<void>
+  execute(context: RunContext): Promise<void>
   /** What can be known to be wrong before a run. */
   check(): ConfigDiagnostic[]
   /** The part of that which holds outside a project too, where types and files may yet be registered. */

@@ -1,6 +1,6 @@
 // One call as the wire protocol has it: what goes out from a context, and what comes back into it.
 import { getOwn, type JsonObject, setOwn, suggestFrom, toJson } from '../../base/index.js'
-import type { AgentContext, AgentData } from '../../define/index.js'
+import type { AgentData, RunContext } from '../../define/index.js'
 import { type AgentConfig, passThroughInputOf } from '../../define/index.js'
 import type { Catalog } from '../../pipeline/index.js'
 import { decodeValue, encodeValue, type InvocationResult, type ValueType, valueTypeOf } from '../wire/index.js'
@@ -13,14 +13,14 @@ export interface Outgoing {
 }
 
 /** The inputs that were given, by slot, in the form in which they travel. */
-export async function readInputs(config: AgentConfig, context: AgentContext): Promise<Map<string, AgentData>> {
+export async function readInputs(config: AgentConfig, context: RunContext): Promise<Map<string, AgentData>> {
   const given = new Map<string, AgentData>()
   for (const { name } of config.inputs ?? [])
     if (context.hasInput(name)) given.set(name, await context.readInput(name, { stored: true }))
   return given
 }
 
-export async function outgoingOf(config: AgentConfig, context: AgentContext): Promise<Outgoing> {
+export async function outgoingOf(config: AgentConfig, context: RunContext): Promise<Outgoing> {
   const outgoing: Outgoing = { inputs: {}, types: {} }
   for (const [name, data] of await readInputs(config, context)) {
     setOwn(outgoing.inputs, name, encodeValue(data))
@@ -40,7 +40,7 @@ export interface Delivery {
   onUndeclared: 'warn' | 'fail'
 }
 
-export async function deliver(result: InvocationResult, context: AgentContext, delivery: Delivery): Promise<void> {
+export async function deliver(result: InvocationResult, context: RunContext, delivery: Delivery): Promise<void> {
   const { config, catalog, sent, details, onUndeclared } = delivery
   const declared = config.outputs ?? []
   if (result.usage) context.spend(result.usage)

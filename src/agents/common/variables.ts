@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import dotenv from 'dotenv'
 import { checksumOf, getOwn, isDirectory, isSecretName, readText, valueAt } from '../../base/index.js'
-import type { AgentContext } from '../../define/index.js'
+import type { RunContext } from '../../define/index.js'
 import { failure } from './adapter.js'
 
 const REFERENCE = /\$\{(\w+)(?::-([^}]*))?\}/g
@@ -17,7 +17,7 @@ export class Variables {
   /** With a context, secrets are kept out of what its run records. */
   constructor(
     private readonly root: string,
-    private readonly context?: Pick<AgentContext, 'secret'>,
+    private readonly context?: Pick<RunContext, 'secret'>,
   ) {}
 
   get(name: string): string | undefined {

@@ -1,5 +1,5 @@
 import { diagnosticsOf, fromPointer, type Json, type JsonObject, SlotwiseError, valueAt } from '../../base/index.js'
-import type { AgentConfig, AgentContext, Evidence, TypeSchema } from '../../define/index.js'
+import type { AgentConfig, Evidence, RunContext, TypeSchema } from '../../define/index.js'
 import type { Learned } from '../../evidence/index.js'
 import { type Adapter, type ConfigDiagnostic, failure, type Host } from '../common/adapter.js'
 import { Variables } from '../common/variables.js'
@@ -55,7 +55,7 @@ export class ExtractAdapter implements Adapter {
     return faults.length > 0 ? faults : attempt(['extract', 'examples'], () => this.#readExamples())
   }
 
-  async execute(context: AgentContext): Promise<void> {
+  async execute(context: RunContext): Promise<void> {
     const { name, schema } = this.#output()
     const document = await readDocument(context, 'document')
     const { model } = this.settings
@@ -78,7 +78,7 @@ export class ExtractAdapter implements Adapter {
     })
   }
 
-  async #find({ layout, file }: ReadDocument, { accepts }: TypeSchema, context: AgentContext): Promise<Extraction> {
+  async #find({ layout, file }: ReadDocument, { accepts }: TypeSchema, context: RunContext): Promise<Extraction> {
     const { find, Source } = await import('../../evidence/index.js')
     const { learnFrom } = await import('./learning.js')
     const examples = this.#readExamples()

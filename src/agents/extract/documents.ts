@@ -4,12 +4,12 @@ import { toJson } from '../../base/index.js'
 import type { DocumentCache, FormatConverter } from '../../convert/index.js'
 import { decodeContent, sniffMimeType } from '../../convert/index.js'
 import {
-  type AgentContext,
   type AgentData,
   type DocumentLayout,
   MIME,
   mimeTypeOfFile,
   normalizeMimeType,
+  type RunContext,
 } from '../../define/index.js'
 import type { InputFile } from '../../engine/index.js'
 
@@ -37,14 +37,14 @@ export async function layoutFrom(
   return asLayout(await convert(content, format === MIME.markdown ? MIME.text : format, MIME.layout, file), file)
 }
 
-export async function readDocument(context: AgentContext, slot: string): Promise<ReadDocument> {
+export async function readDocument(context: RunContext, slot: string): Promise<ReadDocument> {
   return documentOf(await context.readInput(slot, { stored: true, original: true }), slot, context)
 }
 
 export async function documentOf(
   { content, type, metadata }: AgentData,
   name: string,
-  context: AgentContext,
+  context: RunContext,
 ): Promise<ReadDocument> {
   const file = typeof metadata?.file === 'string' ? metadata.file : name
   return { file, content, layout: await layoutFrom(content, type.mimeType, file, context.convert) }

@@ -2,7 +2,7 @@
 
 import type { Json } from '../../base/index.js'
 import { toPointer } from '../../base/index.js'
-import type { AgentConfig, AgentContext, AgentData, Evidence, OutputMetadata } from '../../define/index.js'
+import type { AgentConfig, AgentData, Evidence, OutputMetadata, RunContext } from '../../define/index.js'
 import { confidenceOf, ground, Source } from '../../evidence/index.js'
 import type { Host } from '../common/adapter.js'
 import type { Reply } from '../llm/turn.js'
@@ -13,7 +13,7 @@ import { withDoubts } from './doubts.js'
 export async function grounderOf(
   config: AgentConfig,
   { catalog }: Host,
-  context: AgentContext,
+  context: RunContext,
 ): Promise<(slot: string, value: Json, reply: Reply) => OutputMetadata> {
   const sources: Source[] = []
   const add = async (data: AgentData, name: string): Promise<void> => {

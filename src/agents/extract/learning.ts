@@ -2,7 +2,7 @@
 
 import { z } from 'zod'
 import { type Json, mapBounded, messageOf, SlotwiseError, sha256Hex, VERSION } from '../../base/index.js'
-import type { AgentContext } from '../../define/index.js'
+import type { RunContext } from '../../define/index.js'
 import { MIME } from '../../define/index.js'
 import { parseLine } from '../../engine/index.js'
 import { type Learned, LearnedSchema, learn, Source } from '../../evidence/index.js'
@@ -17,7 +17,7 @@ export async function learnFrom(
   examples: readonly Example[],
   schema: Json,
   { catalog }: Host,
-  context: AgentContext,
+  context: RunContext,
 ): Promise<{ learned: Learned; skipped: string[] }> {
   if (examples.length === 0) return { learned: {}, skipped: [] }
   const key = sha256Hex(JSON.stringify([VERSION, schema, checksumOfExamples(examples), readersOf(catalog)]))

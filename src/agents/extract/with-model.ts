@@ -2,7 +2,7 @@
 
 import { type JsonObject, messageOf, SlotwiseError, toBase64 } from '../../base/index.js'
 import { numbered, pagePicture, renderLayout, splitLayout } from '../../convert/index.js'
-import { type AgentContext, type DocumentLayout, MIME, type TypeSchema } from '../../define/index.js'
+import { type DocumentLayout, MIME, type RunContext, type TypeSchema } from '../../define/index.js'
 import { confidenceOf, ground, rounded, Source } from '../../evidence/index.js'
 import { failure, type Host } from '../common/adapter.js'
 import { AnswerFormat } from '../llm/answer.js'
@@ -27,7 +27,7 @@ interface Request {
   description: string | undefined
   settings: ExtractSettings & Pick<LlmSettings, 'model'>
   examples: readonly Example[]
-  context: AgentContext
+  context: RunContext
   host: Host
 }
 

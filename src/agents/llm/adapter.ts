@@ -7,7 +7,7 @@ import {
   type PathSegment,
   SlotwiseError,
 } from '../../base/index.js'
-import type { AgentConfig, AgentContext } from '../../define/index.js'
+import type { AgentConfig, RunContext } from '../../define/index.js'
 import { loadResource } from '../../engine/index.js'
 import type { Catalog } from '../../pipeline/index.js'
 import { type Adapter, type ConfigDiagnostic, failure, type Host } from '../common/adapter.js'
@@ -94,7 +94,7 @@ export class LlmAdapter implements Adapter {
     return attempt(['llm', 'prompt'], () => checkTemplate(this.#readPrompt(), this.config, this.host.catalog))
   }
 
-  async execute(context: AgentContext): Promise<void> {
+  async execute(context: RunContext): Promise<void> {
     const { config, settings, host } = this
     const { criteria } = settings
     const session = new ModelSession(settings, context, host)

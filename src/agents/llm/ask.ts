@@ -1,7 +1,7 @@
 // Sends a request until it is answered. With the files that it imports, it is loaded by the first live request.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { formatDuration, SlotwiseError } from '../../base/index.js'
-import type { AgentContext } from '../../define/index.js'
+import type { RunContext } from '../../define/index.js'
 import { failure } from '../common/adapter.js'
 import { diagnose } from './diagnose.js'
 import { Limiter } from './limits/limiter.js'
@@ -24,7 +24,7 @@ const withoutLogprobs = new Set<string>()
 export async function ask(
   { model, account }: Connection,
   question: Question,
-  context: AgentContext,
+  context: RunContext,
   { retries, limits }: LlmSettings,
   listener: Omit<Listener, 'onAccepted'>,
 ): Promise<Reply> {

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { type Json, type JsonObject, SlotwiseError, shorten } from '../../base/index.js'
-import type { AgentContext } from '../../define/index.js'
+import type { RunContext } from '../../define/index.js'
 import { DEEPEST_TOOL } from '../../pipeline/index.js'
 import { failure } from '../common/adapter.js'
 import { JsonSchema } from '../wire/description.js'
@@ -16,7 +16,7 @@ const KEPT_OF_AN_ANSWER = 2000
 
 interface Setup {
   session: ModelSession
-  context: AgentContext
+  context: RunContext
   settings: LlmSettings
   system: string
   opening: JsonObject[]

@@ -1,7 +1,7 @@
 // An LLM judge marks each criterion from 1 to 5, with its reason first. The arithmetic is ours.
 
 import { type JsonObject, valueAt } from '../../base/index.js'
-import type { AgentContext } from '../../define/index.js'
+import type { RunContext } from '../../define/index.js'
 import { type AgentConfig, MIME, schemaFromJson } from '../../define/index.js'
 import { ResolvedType } from '../../pipeline/index.js'
 import { Assessment } from '../ready-made/index.js'
@@ -50,7 +50,7 @@ export async function writeVerdict(
   marks: JsonObject,
   criteria: Criteria,
   judge: AgentConfig,
-  context: AgentContext,
+  context: RunContext,
   details: JsonObject,
 ): Promise<void> {
   const scored = listed(criteria).map(({ name, weight }) => ({

@@ -1,5 +1,5 @@
 import { checksumOf, isJsonObject, type Json, type JsonObject, toJson, valueAt } from '../../base/index.js'
-import type { AgentContext, AgentData } from '../../define/index.js'
+import type { AgentData, RunContext } from '../../define/index.js'
 import {
   type AgentConfig,
   ChatMessages,
@@ -66,7 +66,7 @@ const SENT_AS_MARKDOWN: readonly string[] = [MIME.docx, MIME.xlsx, MIME.pptx, MI
 interface MessageSources {
   config: AgentConfig
   inputs: ReadonlyMap<string, AgentData>
-  context: AgentContext
+  context: RunContext
   model: ModelChoice
 }
 

@@ -13,7 +13,7 @@ import {
 } from 'ai'
 import { z } from 'zod'
 import { type Json, refuseInexactNumbers, toJson, valueAt } from '../../base/index.js'
-import type { AgentContext } from '../../define/index.js'
+import type { RunContext } from '../../define/index.js'
 import type { ResponseHeaders } from './limits/quotas.js'
 import type { Doubt } from './logprobs.js'
 import { doubtsIn, tokensIn, withLogprobs } from './logprobs.js'
@@ -36,7 +36,7 @@ export interface Listener {
 export async function send(
   model: LanguageModel,
   question: Question,
-  context: AgentContext,
+  context: RunContext,
   { onAccepted, onUsage, onPartial }: Listener,
 ): Promise<Reply> {
   let isAccepted = false

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Json, JsonObject } from '../../base/index.js'
-import type { AgentContext, Usage } from '../../define/index.js'
+import type { RunContext, Usage } from '../../define/index.js'
 import type { Host } from '../common/adapter.js'
 import { Variables } from '../common/variables.js'
 import type { AnswerFormat } from './answer.js'
@@ -28,7 +28,7 @@ export class ModelSession {
 
   constructor(
     private readonly settings: LlmSettings,
-    private readonly context: AgentContext,
+    private readonly context: RunContext,
     host: Host,
   ) {
     this.#variables = new Variables(host.root, context)

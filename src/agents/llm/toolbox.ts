@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { type Json, type JsonObject, SlotwiseError, sha256Hex, suggestFrom } from '../../base/index.js'
-import type { AgentContext, AgentData, ToolRequest, ToolResult } from '../../define/index.js'
+import type { AgentData, RunContext, ToolRequest, ToolResult } from '../../define/index.js'
 import { type Plan, Planner, type ResolvedType } from '../../pipeline/index.js'
 import type { Host } from '../common/adapter.js'
 import { encodeValue } from '../wire/index.js'
@@ -62,7 +62,7 @@ export class Toolbox {
   }
 
   /** What the run is to do for a model's calls. One that can never run has its error in place of a request. */
-  requestsFor(calls: Reply['toolCalls'], context: AgentContext): { calls: KeptCall[]; requests: ToolRequest[] } {
+  requestsFor(calls: Reply['toolCalls'], context: RunContext): { calls: KeptCall[]; requests: ToolRequest[] } {
     const requests: ToolRequest[] = []
     const kept = calls.map(({ id, name, input }): KeptCall => {
       const tool = this.#tools.get(name)

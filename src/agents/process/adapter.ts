@@ -20,7 +20,7 @@ import {
   tailOf,
   warningDiagnostic,
 } from '../../base/index.js'
-import type { AgentConfig, AgentContext } from '../../define/index.js'
+import type { AgentConfig, RunContext } from '../../define/index.js'
 import { type Adapter, type ConfigDiagnostic, failure, type Host } from '../common/adapter.js'
 import { deliver, outgoingOf } from '../common/exchange.js'
 import { Variables } from '../common/variables.js'
@@ -74,7 +74,7 @@ export class ProcessAdapter implements Adapter {
     return findings
   }
 
-  async execute(context: AgentContext): Promise<void> {
+  async execute(context: RunContext): Promise<void> {
     const { config } = this
     const { catalog } = this.host
     const { agentId, runId, attempt, idempotencyKey } = context
@@ -85,7 +85,7 @@ export class ProcessAdapter implements Adapter {
     await deliver(replies.result(), context, { config, catalog, sent, details, onUndeclared: 'fail' })
   }
 
-  async #run(request: string, context: AgentContext): Promise<Replies> {
+  async #run(request: string, context: RunContext): Promise<Replies> {
     const { signal, agentId } = context
     const variables = new Variables(this.host.root, context)
     const secrets = (this.settings.secrets ?? []).map((name) => [name, variables.requireSecret(name)])

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { isRecord, parseShape, refuseInexactNumbers, shorten } from '../../base/index.js'
-import type { AgentContext } from '../../define/index.js'
+import type { RunContext } from '../../define/index.js'
 import { failure } from '../common/adapter.js'
 import { type InvocationResult, InvocationResultSchema } from '../wire/index.js'
 
@@ -36,7 +36,7 @@ export class Replies {
   #lastText = ''
   #open = ''
 
-  constructor(private readonly context: AgentContext) {}
+  constructor(private readonly context: RunContext) {}
 
   /** Not `readline`, which in newer Nodes also ends a line at U+2028, where JSON may hold one. */
   write(text: string): void {

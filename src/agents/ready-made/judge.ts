@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { AgentContext, AgentData } from '../../define/index.js'
+import type { AgentData, RunContext } from '../../define/index.js'
 import {
   type AgentDefinition,
   type AgentOptions,
@@ -17,7 +17,7 @@ type Verdict = DraftOf<typeof Assessment>
 
 export interface JudgeOptions<ParamsInput, Params>
   extends Omit<AgentOptions<unknown, unknown, ParamsInput, Params>, 'inputs' | 'outputs' | 'run'> {
-  assess(data: AgentData, context: AgentContext<Params>): Verdict | Promise<Verdict>
+  assess(data: AgentData, context: RunContext<Params>): Verdict | Promise<Verdict>
 }
 
 /**

@@ -6,7 +6,7 @@ import {
   suggestFrom,
   warningDiagnostic,
 } from '../../base/index.js'
-import type { AgentConfig, AgentContext } from '../../define/index.js'
+import type { AgentConfig, RunContext } from '../../define/index.js'
 import { Acceptor, agentsOf, type Catalog } from '../../pipeline/index.js'
 import { type Adapter, type ConfigDiagnostic, failure, type Host } from '../common/adapter.js'
 import { deliver, outgoingOf } from '../common/exchange.js'
@@ -87,7 +87,7 @@ export class RemoteAdapter implements Adapter {
     return [...findings, ...this.#misfits(slots)]
   }
 
-  async execute(context: AgentContext): Promise<void> {
+  async execute(context: RunContext): Promise<void> {
     const { config, remote } = this
     const { catalog, root } = this.host
     const access = { variables: new Variables(root, context), root, signal: context.signal }
@@ -100,7 +100,7 @@ export class RemoteAdapter implements Adapter {
   }
 
   /** The items of one `each` share a look. */
-  async #lookUp(access: Access, context: AgentContext): Promise<RemoteView> {
+  async #lookUp(access: Access, context: RunContext): Promise<RemoteView> {
     const { runId, attempt } = context
     const last = this.#last
     if (last?.runId === runId && attempt === 1 && Date.now() - last.at < VIEW_LIFE_MS) return last.view

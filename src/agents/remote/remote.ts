@@ -1,5 +1,5 @@
 import { rootCauseOf } from '../../base/index.js'
-import type { AgentContext, DataType } from '../../define/index.js'
+import type { DataType, RunContext } from '../../define/index.js'
 import { type FailureOptions, failure, isTransientStatus } from '../common/adapter.js'
 import type { Outgoing } from '../common/exchange.js'
 import type { Variables } from '../common/variables.js'
@@ -16,7 +16,7 @@ export interface Access {
 /** A remote agent as it is at present. */
 export interface RemoteView {
   description: AgentDescription
-  call(sent: Outgoing, access: Access, context: AgentContext): Promise<InvocationResult>
+  call(sent: Outgoing, access: Access, context: RunContext): Promise<InvocationResult>
 }
 
 /** An agent behind some protocol. */

@@ -24,7 +24,7 @@ export interface Usage {
 }
 
 /** All that an agent sees of a run, wherever it runs. */
-export interface AgentContext<Params = unknown> {
+export interface RunContext<Params = unknown> {
   readonly agentId: string
   readonly instanceId?: string
   readonly runId: string
@@ -87,14 +87,13 @@ export interface AgentContext<Params = unknown> {
 
 /**
  * The least that an agent can be given, as by a test or by another runtime. Slotwise gives all of the rest too.
- * Its public name is `AgentContext`, and that of the whole is `RunContext`.
  */
-export interface MinimalContext<Params = unknown>
-  extends Pick<AgentContext<Params>, Essential>,
-    Partial<Omit<AgentContext<Params>, Essential>> {}
+export interface AgentContext<Params = unknown>
+  extends Pick<RunContext<Params>, Essential>,
+    Partial<Omit<RunContext<Params>, Essential>> {}
 
 type Essential = 'agentId' | 'readInput' | 'writeOutput'
 
 export interface IAgent {
-  execute(context: AgentContext): Promise<void>
+  execute(context: RunContext): Promise<void>
 }

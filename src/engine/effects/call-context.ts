@@ -1,11 +1,11 @@
 import { type Json, SlotwiseError, sha256Hex, toJson, warningDiagnostic } from '../../base/index.js'
 import type {
-  AgentContext,
   AgentData,
   Evidence,
   OutputMetadata,
   QualityMetadata,
   Resource,
+  RunContext,
   Usage,
 } from '../../define/index.js'
 import { isWithin } from '../journal/task-keys.js'
@@ -20,7 +20,7 @@ import { watchOf } from './watch.js'
 const ignore = (): void => {}
 
 /** What an agent is handed. */
-export class CallContext implements AgentContext {
+export class CallContext implements RunContext {
   readonly agentId: string
   readonly instanceId: string | undefined
   readonly runId: string
@@ -43,7 +43,7 @@ export class CallContext implements AgentContext {
     return this.#call.cancellation.signal
   }
 
-  get documentCache(): AgentContext['documentCache'] {
+  get documentCache(): RunContext['documentCache'] {
     return this.#call.environment.values.content.documents
   }
 

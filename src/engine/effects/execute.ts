@@ -1,5 +1,5 @@
 import { once } from '../../base/index.js'
-import type { AgentContext, IAgent } from '../../define/index.js'
+import type { IAgent, RunContext } from '../../define/index.js'
 import type { Plan } from '../../pipeline/index.js'
 import type { WrittenOutput } from '../values/record.js'
 import { CallContext } from './call-context.js'
@@ -25,7 +25,7 @@ export async function execute(call: Call): Promise<WrittenOutput[]> {
   return call.turn?.hasCalledTools ? [] : buffer.collect()
 }
 
-async function runGuardedAgent(agent: IAgent, context: AgentContext): Promise<void> {
+async function runGuardedAgent(agent: IAgent, context: RunContext): Promise<void> {
   watchForExit()
   await agent.execute(context)
 }

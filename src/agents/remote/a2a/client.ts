@@ -11,7 +11,7 @@ import {
   withA2AExtensions,
 } from '@a2a-js/sdk/client'
 import { messageOf, SlotwiseError, shorten, valueAt } from '../../../base/index.js'
-import type { AgentContext } from '../../../define/index.js'
+import type { RunContext } from '../../../define/index.js'
 import { failure } from '../../common/adapter.js'
 
 const FIRST_POLL_MS = 20
@@ -38,7 +38,7 @@ export async function send(
   request: Request,
   fetchImpl: typeof fetch,
   address: string,
-  context: AgentContext,
+  context: RunContext,
 ): Promise<Answer> {
   const { signal } = context
   try {

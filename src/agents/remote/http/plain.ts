@@ -1,5 +1,5 @@
 import { errorDiagnostic, isRecord, suggestFrom } from '../../../base/index.js'
-import type { AgentConfig, AgentContext } from '../../../define/index.js'
+import type { AgentConfig, RunContext } from '../../../define/index.js'
 import { type Adapter, type ConfigDiagnostic, failure, type Host } from '../../common/adapter.js'
 import { deliver, outgoingOf } from '../../common/exchange.js'
 import { Variables } from '../../common/variables.js'
@@ -34,7 +34,7 @@ export class PlainHttpAdapter implements Adapter {
     })
   }
 
-  async execute(context: AgentContext): Promise<void> {
+  async execute(context: RunContext): Promise<void> {
     const { config, settings } = this
     const { catalog, root } = this.host
     const { signal, idempotencyKey } = context

@@ -22,7 +22,7 @@ import {
   VERSION,
   valueAt,
 } from '../../../base/index.js'
-import type { AgentContext } from '../../../define/index.js'
+import type { RunContext } from '../../../define/index.js'
 import { failure } from '../../common/adapter.js'
 import { type Access, LOOK_TIMEOUT_MS, refused, unreachable, urlOf } from '../remote.js'
 import type { McpServer } from '../settings.js'
@@ -125,7 +125,7 @@ export class Connection {
     throw failure('remote/protocol', `${this.address} lists over ${MOST_PAGES} pages of tools.`, { retryable: false })
   }
 
-  async callTool({ name, inputSchema }: Tool, args: JsonObject, context: AgentContext): Promise<CallToolResult> {
+  async callTool({ name, inputSchema }: Tool, args: JsonObject, context: RunContext): Promise<CallToolResult> {
     const client = await this.#client
     return client.callTool(
       { name, arguments: args },
