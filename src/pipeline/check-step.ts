@@ -1,7 +1,7 @@
 import { getOwn, type PathSegment, parseDuration, suggestFrom } from '../base/index.js'
 import { allOf, type Claim, findExample, implies, not, TRUE } from '../json-schema/index.js'
 import { type Absence, absenceOfAll, presenceOf } from './absence.js'
-import type { AgentEntry } from './catalog.js'
+import type { AgentEntry } from './agent-entry.js'
 import { type CheckedCondition, checkCondition } from './check-condition.js'
 import { comparisonsOf, type StepData } from './definition.js'
 import { Acceptor } from './fit.js'

@@ -1,3 +1,4 @@
+export { type AgentEntry, type AgentNature, natureOf } from './agent-entry.js'
 export * from './catalog.js'
 export * from './condition.js'
 export type { Constant } from './constant.js'

@@ -1,6 +1,6 @@
 import type { Diagnostic, Json } from '../base/index.js'
 import type { QualityThresholds } from '../define/index.js'
-import type { AgentEntry } from './catalog.js'
+import type { AgentEntry } from './agent-entry.js'
 import type { JoinedCondition } from './condition.js'
 import type { Constant } from './constant.js'
 import type { PipelineData } from './definition.js'

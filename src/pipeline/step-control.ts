@@ -11,8 +11,9 @@ import {
   valueAt,
 } from '../base/index.js'
 import { isScoreName, type QualityThresholds, SCORE_NAMES } from '../define/index.js'
-import type { AgentEntry, Catalog } from './catalog.js'
-import { natureOf } from './catalog.js'
+import type { AgentEntry } from './agent-entry.js'
+import { natureOf } from './agent-entry.js'
+import type { Catalog } from './catalog.js'
 import type { StepData } from './definition.js'
 import type { Findings } from './findings.js'
 import { ignoredKeys } from './ignored-keys.js'

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path'
-import { implementationOf, LlmAdapter, type SdkModel } from '../agents/index.js'
+import { ExtractAdapter, implementationOf, LlmAdapter, type SdkModel } from '../agents/index.js'
 import { InMemoryOrchestrator } from '../backends/index.js'
 import { isRecord, SlotwiseError, suggestFrom } from '../base/index.js'
 import { type AgentDefinition, executorOf, type IAgent, type RunContext } from '../define/index.js'
@@ -55,6 +55,7 @@ export async function mockAgents(
 async function withModel(entry: AgentEntry, model: SdkModel, catalog: Catalog): Promise<IAgent> {
   const adapter = await implementationOf(entry)
   if (adapter instanceof LlmAdapter) return adapter.withModel(model, catalog)
+  if (adapter instanceof ExtractAdapter) return adapter.withModel(model)
   throw new SlotwiseError('usage/option', `${entry.config.id} is no LLM agent, so it has no model to replace.`, {
     hint: 'Give a function in its place.',
   })

@@ -3,6 +3,7 @@ import type { AgentConfig, Evidence, RunContext, TypeSchema } from '../../define
 import type { Learned } from '../../evidence/index.js'
 import { type Adapter, type ConfigDiagnostic, failure, type Host } from '../common/adapter.js'
 import { Variables } from '../common/variables.js'
+import type { SdkModel } from '../llm/settings.js'
 import { type ReadDocument, readDocument } from './documents.js'
 import { checksumOfExamples, type Example, examplesOf } from './examples.js'
 import type { ExtractSettings } from './settings.js'
@@ -27,6 +28,11 @@ export class ExtractAdapter implements Adapter {
     private readonly settings: ExtractSettings,
     private readonly host: Host,
   ) {}
+
+  /** The same agent, asking another model. */
+  withModel(model: SdkModel): ExtractAdapter {
+    return new ExtractAdapter(this.config, { ...this.settings, model, recordings: { mode: 'live' } }, this.host)
+  }
 
   identity(): string {
     const { model, examples: _, recordings: _recordings, limits: _limits, ...settings } = this.settings

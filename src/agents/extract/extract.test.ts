@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { MIME } from '../../define/index.js'
 import { pageOf } from '../../evidence/source.fixture.js'
 import { defineType, file, run, Text, z } from '../../index.js'
-import { mockModel } from '../../testing/index.js'
+import { mockAgents, mockModel } from '../../testing/index.js'
 import { provider } from '../llm/provider.fixture.js'
 import { defineExtractor, defineLlmAgent } from '../public.js'
 
@@ -156,4 +156,11 @@ test('a server that refuses to give log-probabilities is asked without them from
   for (const document of ['Fee: 900', 'Fee: 900.00'])
     expect((await run(reader, { document })).outputs.deal.quality.confidence).toBe(0.99)
   expect(server.requests.map(({ logprobs }) => logprobs)).toEqual([true, undefined, undefined])
+})
+
+test("a mock takes the place of an extractor's model, and its answer is still grounded", async () => {
+  const reader = readerOf('anthropic/claude-sonnet-5')
+  const orchestrator = await mockAgents(reader, { reader: mockModel(answer({ fee: 12 })) })
+  const { outputs } = await orchestrator.run('reader', { document: 'Fee: 900' })
+  expect([outputs.deal.content, outputs.deal.evidence['/fee'].status]).toEqual([{ fee: 12 }, 'missing'])
 })
