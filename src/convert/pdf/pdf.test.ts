@@ -121,3 +121,9 @@ it('passes over a page that has only a rule, and reports one with a drawing, als
   await convert(pdf, MIME.pdf, MIME.text, { report: ({ message }) => messages.push(message) })
   expect(messages).toEqual(['Only a drawing, so text may be missing: pages 3-4.'])
 })
+
+it('gives each page of a long file once, in order', async () => {
+  const numbers = Array.from({ length: 1600 }, (_, index) => `p${index}`)
+  const read = await converted(pdfOf(numbers.map((name) => line(name, 700))), pdf, text)
+  expect(read.split(/\s+/)).toEqual(numbers)
+})

@@ -1,4 +1,4 @@
-import { LiteParse, type ParsedPage, type TextItem, type WordBox } from '@llamaindex/liteparse'
+import { LiteParse, type ParseBatch, type ParsedPage, type TextItem, type WordBox } from '@llamaindex/liteparse'
 import { infoDiagnostic, warningDiagnostic } from '../../base/index.js'
 import type { LayoutBlock, LayoutPage } from '../../define/index.js'
 import type { JobContext } from '../documents/jobs.js'
@@ -16,6 +16,7 @@ export interface PdfText {
 }
 
 const BATCH_PAGES = 50
+const MOST_BATCHES = 30
 const LIGATURE = /[\uFB00-\uFB06]/g
 /** A scan may carry a stamp or a page number as real text. */
 const STAMP_LENGTH = 60
@@ -55,7 +56,7 @@ export function readPdfText(job: JobContext): Promise<PdfText> {
     const withLostFields: number[] = []
     const sparse = new Map<number, number>()
     let wordCount = 0
-    const batches = parser.parseBatches(withFormDeclared(pdfBytesOf(job)), { batchSize: BATCH_PAGES })
+    const batches = batchesOf(withFormDeclared(pdfBytesOf(job)))
     for await (const { startPage, endPage, totalPages, result } of batches) {
       if (totalPages > FORMAT_LIMITS.pdfPages)
         throw refusal('input/too-large', `has ${totalPages} pages; the limit is ${FORMAT_LIMITS.pdfPages}`, { file })
@@ -95,6 +96,15 @@ export function readPdfText(job: JobContext): Promise<PdfText> {
     ]
     return { forOcr }
   })
+}
+
+/** Each batch costs the library time for every page of the file, so a long file is begun again in larger batches. */
+async function* batchesOf(pdf: Buffer, batchSize = BATCH_PAGES): AsyncGenerator<ParseBatch> {
+  for await (const batch of parser.parseBatches(pdf, { batchSize })) {
+    const wanted = Math.ceil(batch.totalPages / MOST_BATCHES)
+    if (wanted > batchSize && batch.totalPages <= FORMAT_LIMITS.pdfPages) return yield* batchesOf(pdf, wanted)
+    yield batch
+  }
 }
 
 /** Looks again at the pages that have little text, by its length, for what else they hold. */
