@@ -1,0 +1,3 @@
+description: The reviews that the reader learns from
+target: receipt-reader
+cases: lessons.jsonl

@@ -1,0 +1,3 @@
+description: The reviews that certify the gate
+target: receipt-reader
+cases: receipts.jsonl
