@@ -1,10 +1,12 @@
 // Grounding and the offline finder: accuracy on labelled sets, and time on long documents.
-// Usage: SLOTWISE_DATA=<folder> node bench/evidence.mjs [speed] [agreements] [boxes] [finder]
+// Usage: SLOTWISE_DATA=<folder> node bench/evidence.mjs [speed] [agreements] [boxes] [finder] [model]
+// "model" runs only when it is named. It asks MODEL, such as ollama/smollm2:360m, at BASE_URL if that is set.
 // LAYOUTS=<folder> keeps each document as it was read. With READ=kept, only those that it holds are used.
 // With READ=labels, receipts are made of their labelled lines, which shows the finder without OCR's slips.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { loadavg } from 'node:os'
 import { join } from 'node:path'
+import { createJiti } from 'jiti'
 import '../scripts/setup.mjs'
 
 const { defineType, file, grounder, run, z } = await import('../dist/index.js')
@@ -58,7 +60,9 @@ async function load(set, mimeType) {
   return cases
 }
 
+/** A PDF is read first, as by an earlier step. What is timed is a run of `grounder` that is given the same file. */
 async function speed() {
+  const { line, pdfOf } = await createJiti(import.meta.url).import('../src/convert/pdf/pdf.fixture.ts')
   const prose = 'The parties agree that clause 4 of the schedule applies to every delivery made under it'
   const times = []
   // The first size only warms the process up.
@@ -73,10 +77,10 @@ async function speed() {
       ][field % 3] ?? [undefined, 'none']
       if (field !== undefined) data[`entry${field}`] = value
       const lines = [...Array(30).fill(prose), `Entry: ${written}`]
-      const blocks = lines.map((text, row) => lineOf(text, [0.125, row / 32, 0.875, (row + 0.5) / 32]))
-      return { number: page + 1, width: 595, height: 842, blocks }
+      return lines.map((text, row) => line(text, 780 - 20 * row)).join('')
     })
-    const source = { content: { formatVersion: 1, pages }, type: { id: 'document/layout', mimeType: LAYOUT } }
+    const source = file(pdfOf(pages), { name: 'agreement.pdf' })
+    await converter.convert(source.read(), 'application/pdf', LAYOUT)
     const [start, cpu] = [performance.now(), process.cpuUsage()]
     const found = Object.values(await evidenceOf(data, source)).filter(({ status }) => status === 'found')
     const { user, system } = process.cpuUsage(cpu)
@@ -126,10 +130,45 @@ async function boxes() {
   return `in ${cases.length} receipts, the best box lies on a line that holds it for ${share(hits.date)} dates and ${share(hits.total)} totals that were found`
 }
 
+const receipts = async () =>
+  (await load('receipts', 'image/jpeg')).filter(({ record }) => record.date && record.total !== undefined)
+const outputs = {
+  receipt: defineType({ id: 'bench/receipt', schema: z.object({ date: z.iso.date(), total: z.number() }) }),
+}
+
+/** A receipt that gives no record is wrong, and has no confidence. */
+async function tryOn(reader, { document, record }) {
+  const { content, quality, evidence } = (await run(reader, { document })).outputs.receipt ?? {}
+  const [date, total] = ['date', 'total'].map((name) => content?.[name] === record[name])
+  return { date, total, confidence: quality?.confidence, evidence }
+}
+
+function aurocOf(results) {
+  const [right, wrong] = [true, false].map((is) => results.filter(({ date, total }) => (date && total) === is))
+  const wins = right.flatMap((a) => wrong.map((b) => (Math.sign((a.confidence ?? 0) - (b.confidence ?? 0)) + 1) / 2))
+  return (wins.reduce((a, b) => a + b, 0) / wins.length).toFixed(3)
+}
+
+function summaryOf(results) {
+  const answered = results.filter(({ confidence }) => confidence !== undefined)
+  return `dates ${share(results.map(({ date }) => date))}; totals ${share(results.map(({ total }) => total))}; AUROC ${aurocOf(results)}, and ${aurocOf(answered)} among the ${answered.length} that gave a record`
+}
+
+async function model() {
+  const { MODEL, BASE_URL } = process.env
+  const settings = { model: MODEL, baseUrl: BASE_URL, temperature: 0, maxTokens: 200, repairs: 1 }
+  const reader = defineExtractor({ id: 'receipt-reader', outputs, ...settings })
+  const results = []
+  for (const each of (await receipts()).filter((_, index) => index % 13 === 0).slice(0, 30))
+    results.push(await tryOn(reader, each))
+  const wrongFields = results.flatMap((result) =>
+    ['date', 'total'].flatMap((name) => (result[name] ? [] : (result.evidence?.[`/${name}`] ?? []))),
+  )
+  return `${summaryOf(results)}; wrong fields with a confidence under 0.5: ${share(wrongFields.map(({ confidence }) => confidence < 0.5))}`
+}
+
 async function finder() {
-  const cases = (await load('receipts', 'image/jpeg')).filter(({ record }) => record.date && record.total !== undefined)
-  const schema = z.object({ date: z.iso.date().optional(), total: z.number().optional() })
-  const outputs = { receipt: defineType({ id: 'bench/receipt', schema }) }
+  const cases = await receipts()
   const results = []
   // Four folds: of 413 receipts, each is tried after learning from about 300 others.
   for (let fold = 0; fold < 4; fold++) {
@@ -137,21 +176,11 @@ async function finder() {
       .filter((_, index) => index % 4 !== fold)
       .map(({ document, record }) => ({ inputs: { document }, outputs: { receipt: record } }))
     const reader = defineExtractor({ id: 'receipt-reader', outputs, examples: process.env.UNTAUGHT ? [] : examples })
-    for (const { document, record } of cases.filter((_, index) => index % 4 === fold)) {
-      const { content, quality } = (await run(reader, { document })).outputs.receipt
-      results.push({
-        date: content.date === record.date,
-        total: content.total === record.total,
-        confidence: quality.confidence,
-      })
-    }
+    for (const each of cases.filter((_, index) => index % 4 === fold)) results.push(await tryOn(reader, each))
   }
-  const [right, wrong] = [true, false].map((is) => results.filter(({ date, total }) => (date && total) === is))
-  const wins = right.flatMap((a) => wrong.map((b) => (Math.sign(a.confidence - b.confidence) + 1) / 2))
-  const auroc = wins.reduce((a, b) => a + b, 0) / wins.length
-  return `dates ${share(results.map(({ date }) => date))}; totals ${share(results.map(({ total }) => total))}; AUROC ${auroc.toFixed(3)}`
+  return summaryOf(results)
 }
 
 const all = { speed, agreements, boxes, finder }
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(all))
-  console.log(`${name}: ${await all[name]()} [load ${loadavg()[0].toFixed(1)}]`)
+  console.log(`${name}: ${await { ...all, model }[name]()} [load ${loadavg()[0].toFixed(1)}]`)
