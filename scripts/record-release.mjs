@@ -26,8 +26,21 @@ const recorded = {
   waiting: slotwise('run', 'labels', '--input', 'packets=packets').runId,
   printed: JSON.parse(execFileSync(resolve('node_modules/.bin/jiti'), ['program.ts'], { cwd: dir, encoding: 'utf8' })),
 }
+// An eval, a certificate, and a run with evidence that waits for its audit.
+const counts = [1, 2, 3, 4, 5, 6].map((seeds) => ({
+  inputs: { document: `Seeds: ${seeds}` },
+  outputs: { count: { seeds } },
+}))
+writeFileSync(join(dir, 'evals/counts.jsonl'), counts.map((each) => `${JSON.stringify(each)}\n`).join(''))
+recorded.measured = {
+  evalRunId: slotwise('eval', 'counts').evalRunId,
+  thresholds: slotwise('certify', 'counts').gates[0].thresholds,
+  audited: slotwise('run', 'stock', '--set', 'packet=Seeds: 7').runId,
+}
 slotwise('agent', 'index')
-const pages = ['README.md', ...readdirSync('docs').map((name) => `docs/${name}`)].filter((page) => page.endsWith('.md'))
+const pages = ['README.md', ...readdirSync('docs', { recursive: true }).map((name) => `docs/${name}`)].filter((page) =>
+  page.endsWith('.md'),
+)
 const words = new Set(pages.flatMap((page) => readFileSync(page, 'utf8').match(/\w+/g)))
 const documented = recorded.surface.offers.filter((offer) => words.has(offer.split(' exports ')[1]))
 writeFileSync(join(dir, 'documented.json'), `${JSON.stringify(documented, null, 2)}\n`)

@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { surface } from '../scripts/surface.mjs'
 import { command } from '../src/cli/command.fixture.js'
+import { CertificateSchema } from '../src/evals/index.js'
 import { execute, slotwise } from './support/cli.js'
 import { linkPackage } from './support/linked.js'
 import { scratch } from './support/scratch.js'
@@ -47,6 +48,18 @@ describe.each(readdirSync(RELEASES))('release %s', (version) => {
     const answered = await json('approve', recorded.waiting, 'label[2]')
     expect(answered.outputs.labels.content.map(({ name }) => name)).toEqual(['Pea', 'Bean?'])
   })
+
+  if (recorded.measured)
+    test('its eval, its certificate and its evidence open', async () => {
+      const dir = copy()
+      const json = async (...args) => (await slotwise(dir, [...args, '--json'])).json
+      const { evalRunId, thresholds, audited } = recorded.measured
+      expect((await json('eval', 'counts', '--against', evalRunId)).against).toMatchObject({ compared: 6, broken: [] })
+      const certificate = JSON.parse(readFileSync(join(dir, 'certificates/stock.count.json'), 'utf8'))
+      expect(CertificateSchema.parse(certificate).thresholds).toEqual(thresholds)
+      const { evidence } = (await json('approve', audited, 'count')).outputs.count
+      expect(evidence['/seeds'].sources[0]).toMatchObject({ quote: '7', range: [7, 8] })
+    })
 
   test('its index opens, and is not built again', async () => {
     const { json } = await slotwise(copy(), ['agent', 'index', '--json'])
