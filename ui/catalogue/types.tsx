@@ -39,11 +39,11 @@ export function TypesTab(): ReactNode {
                         <Link
                           key={id}
                           href={params.href({ type: id })}
-                          className="row nowrap"
+                          className="type-row"
                           aria-current={id === selected}
                         >
-                          <code className="lead">{id}</code>
-                          <span className="muted grow clip">{description}</span>
+                          <code className="clip">{id}</code>
+                          <span className="muted clip">{description}</span>
                           <Chip>{extensionOf(mimeType).toUpperCase()}</Chip>
                         </Link>
                       )}

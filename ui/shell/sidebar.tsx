@@ -19,6 +19,12 @@ const SECTIONS = [
 ]
 const LISTED_PIPELINES = 12
 
+/** On a phone the views scroll sideways. `scrollIntoView` would also move where the Tab key starts. */
+function centre(link: HTMLAnchorElement | null): void {
+  const views = link?.parentElement
+  if (link && views) views.scrollLeft = link.offsetLeft - (views.clientWidth - link.offsetWidth) / 2
+}
+
 export function Sidebar({ isConnected }: { isConnected: boolean }): ReactNode {
   const [location] = useLocation()
   const { data: project } = useProject()
@@ -35,7 +41,7 @@ export function Sidebar({ isConnected }: { isConnected: boolean }): ReactNode {
       </div>
       <nav aria-label="Views">
         {SECTIONS.map(({ href, label, Icon, covers }) => (
-          <Link key={href} href={href} aria-current={covers.test(location) ? 'page' : undefined}>
+          <Link key={href} href={href} {...(covers.test(location) && { 'aria-current': 'page', ref: centre })}>
             <Icon />
             {label}
             {href === '/review' && !!waiting && (

@@ -130,7 +130,12 @@ describe.skipIf(noBrowser)('the page', () => {
       await page.locator(choice).first().click()
       const { y, height } = await region(panel).getByRole('heading').first().boundingBox()
       expect([y > 0, y + height < 600], path).toEqual([true, true])
+      const view = await page.locator('nav[aria-label="Views"] [aria-current]').boundingBox()
+      expect([view.x >= 0, view.x + view.width <= 375], path).toEqual([true, true])
     }
     await audit()
+    await page.goto('/catalogue/types')
+    const description = page.getByText('The purchase order that an invoice answers')
+    expect(await description.evaluate((text) => text.scrollWidth <= text.clientWidth)).toBe(true)
   })
 })

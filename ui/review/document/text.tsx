@@ -5,6 +5,8 @@ import { type Row, type Word, type Wording, wordsAt } from './words'
 
 const DRAWN_ROWS = 200
 
+const indentOf = ({ gap }: Word): string => (gap.includes('\n') ? gap.slice(gap.lastIndexOf('\n') + 1) : '')
+
 interface Props {
   wording: Wording
   chosen: ReadonlySet<number>
@@ -30,7 +32,7 @@ export function PageText({ wording, chosen, lit }: Props): ReactNode {
       const className = `word ${chosen.has(word.index) ? 'chosen' : ''} ${isLit ? `lit ${lit?.tone}` : ''}`
       return (
         <Fragment key={word.index}>
-          {at > 0 && word.gap}
+          {at > 0 ? word.gap : indentOf(word)}
           <span className={className} data-word={word.index}>
             {word.text}
           </span>
