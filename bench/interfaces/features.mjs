@@ -7,6 +7,7 @@ import { CapabilityIndex, planPipeline } from '../../dist/discovery.js'
 import { openBoard, summarize } from '../../dist/gnap.js'
 import { loadProject } from '../../dist/index.js'
 import { Clients } from './clients.mjs'
+import { evals, inbox } from './extraction.mjs'
 import { put, range, writeCatalog, writeChain, writeMap, writeRouter } from './projects.mjs'
 import { apiOf, writeBoard, writeRegistry, writeScopes } from './repositories.mjs'
 
@@ -226,4 +227,4 @@ const agentfile = {
   },
 }
 
-export const SUBJECTS = [catalog, router, chain, map, runs, compat, contracts, board, agentfile]
+export const SUBJECTS = [inbox, evals, catalog, router, chain, map, runs, compat, contracts, board, agentfile]
