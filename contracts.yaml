@@ -11,7 +11,7 @@ contracts:
     title: The routes of slotwise serve
     spec: api/openapi.json
     producer: slotwise serve
-    consumers: [{ name: HTTP clients, ready: 0.2.0 }, { name: HttpOrchestrator, ready: 0.2.0 }]
+    consumers: [HTTP clients, HttpOrchestrator]
     status: shipped
     test: src/server/api.test.ts
 
@@ -21,9 +21,8 @@ contracts:
     # A file that one release accepts must open in every later one.
     mode: backward
     producer: slotwise
-    # The schema of 0.1.0 let a gate have any key, but its check refused those that 0.2.0 gives a meaning.
     version: 0.2.0
-    consumers: [{ name: stored files, ready: 0.2.0 }]
+    consumers: [stored files]
     status: shipped
     test: node dist/cli.js build --check
 
