@@ -29,6 +29,8 @@ const WIDE_GAP = 1.1
 /** Keeps the columns of a table apart from columns that are counted in characters. */
 const COLUMN_WIDTH = 1000
 const MOST_TILT = 20
+/** A rule, the mark of a heading, a quote or a list's item, and bold. Markdown is read as it is written, for its ranges. */
+const MARKS = /^[\s|:+=-]+$|^ *(?:#{1,6}|[>*-]) (?=\D)|\*\*/g
 
 export const gridOf = oncePer((page: SourcePage, source: Source): { rows: Row[]; cells: Cell[] } => {
   const lines = [...source.textOf(page).matchAll(/[^\n]+/g)]
@@ -71,7 +73,8 @@ function piecesOf(line: string, offset: number, { layout, locate }: SourcePage):
   const isTableRow = /[\t|]/.test(line)
   const pieces: Piece[] = []
   let [column, lastEnd] = [0, 0]
-  for (const { 0: word, index } of line.matchAll(/[^ \t|]+/g)) {
+  const unmarked = layout.width === undefined ? line.replace(MARKS, (marks) => ' '.repeat(marks.length)) : line
+  for (const { 0: word, index } of unmarked.matchAll(/[^ \t|]+/g)) {
     const between = line.slice(lastEnd, index)
     lastEnd = index + word.length
     const columnsPassed = between.length - between.replace(/[\t|]/g, '').length

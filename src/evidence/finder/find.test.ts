@@ -69,3 +69,30 @@ test('examples teach it a label that the name of the field does not give', () =>
   expect(found.record).toEqual({ weight: 227 })
   expect(found.confidence).toBeGreaterThan(0.7)
 })
+
+test.each(['# Almenara Tools Ltd', '**Almenara Tools Ltd**', '- Supplier: **Almenara Tools Ltd**'])(
+  'the marks of Markdown are part of no value: %s',
+  (head) => {
+    const text = `${head}
+
+| Invoice number | Invoice date |
+| :-- | --- |
+| A/2026/114 | 15 June 2026 |
+
+| Item | Qty | Unit price | Amount |
+| --- | ---: | ---: | ---: |
+| **Saw** | 4 | 25.00 | 100.00 |
+
+Subtotal: 100.00
+
+VAT: 20.00
+
+**Total: 120.00 EUR**`
+    const { record, evidence } = find(textSource(text), Invoice)
+    expect(record).toMatchObject({
+      ...{ supplier: 'Almenara Tools Ltd', invoiceNumber: 'A/2026/114', issueDate: '2026-06-15', total: 120 },
+      lines: [{ description: 'Saw', quantity: 4, unitPrice: 25, amount: 100 }],
+    })
+    expect(text.slice(...evidence['/supplier'].sources[0].range)).toBe('Almenara Tools Ltd')
+  },
+)
