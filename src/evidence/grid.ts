@@ -30,7 +30,7 @@ const WIDE_GAP = 1.1
 const COLUMN_WIDTH = 1000
 const MOST_TILT = 20
 /** A rule, the mark of a heading, a quote or a list's item, and bold. Markdown is read as it is written, for its ranges. */
-const MARKS = /^[\s|:+=-]+$|^ *(?:#{1,6}|[>*-]) (?=\D)|\*\*/g
+const MARKS = /^[\s|:+=-]+$|^ *(?:#{1,6}|[>*-]) (?=\D)|\*\*|__+/g
 
 export const gridOf = oncePer((page: SourcePage, source: Source): { rows: Row[]; cells: Cell[] } => {
   const lines = [...source.textOf(page).matchAll(/[^\n]+/g)]

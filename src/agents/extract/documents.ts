@@ -22,6 +22,8 @@ export interface ReadDocument {
 
 type Convert = (content: unknown, from: string, to: string, file: string) => Promise<unknown>
 
+const MAY_STRIKE_OR_HIDE = /(?<!~)~~(?!~)|<!--|<(?:s|del|strike)\b/i
+
 export async function layoutFrom(
   content: unknown,
   mimeType: string,
@@ -31,10 +33,13 @@ export async function layoutFrom(
   const format = normalizeMimeType(mimeType)
   const { asLayout } = await import('../../convert/index.js')
   if (format === MIME.layout) return asLayout(content, file)
-  // Markdown is read as the text that it is, so that a range counts its own characters.
   if (format === MIME.json || format === MIME.yaml)
     return layoutFrom(JSON.stringify(toJson(content), null, 2), MIME.text, file, convert)
-  return asLayout(await convert(content, format === MIME.markdown ? MIME.text : format, MIME.layout, file), file)
+  if (format !== MIME.markdown) return asLayout(await convert(content, format, MIME.layout, file), file)
+  // Read as it is written, Markdown has ranges that count its own characters. But struck text would then pass as live.
+  return MAY_STRIKE_OR_HIDE.test(String(content))
+    ? layoutFrom(await convert(content, format, MIME.html, file), MIME.html, file, convert)
+    : layoutFrom(content, MIME.text, file, convert)
 }
 
 export async function readDocument(context: RunContext, slot: string): Promise<ReadDocument> {

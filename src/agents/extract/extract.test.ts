@@ -164,3 +164,15 @@ test("a mock takes the place of an extractor's model, and its answer is still gr
   const { outputs } = await orchestrator.run('reader', { document: 'Fee: 900' })
   expect([outputs.deal.content, outputs.deal.evidence['/fee'].status]).toEqual([{ fee: 12 }, 'missing'])
 })
+
+test.each(['~~900~~', '<del>900</del>', '<!-- 900 -->'])('in Markdown, %s is no value', async (struck) => {
+  const document = file(Buffer.from(`# Lease\n\nFee: ${struck} 750\n`), { name: 'lease.md' })
+  expect((await run(readerOf(), { document })).outputs.deal.content.fee).toBe(750)
+  const { evidence } = (await run(readerOf(mockModel(answer({ fee: 900 }))), { document })).outputs.deal
+  expect(evidence['/fee'].status).toBe('missing')
+})
+
+test('in other Markdown, a range counts the characters of the file', async () => {
+  const document = file(Buffer.from('# Lease\n\nFee: **750**\n'), { name: 'lease.md' })
+  expect((await run(readerOf(), { document })).outputs.deal.evidence['/fee'].sources[0].range).toEqual([16, 19])
+})

@@ -70,7 +70,7 @@ test('examples teach it a label that the name of the field does not give', () =>
   expect(found.confidence).toBeGreaterThan(0.7)
 })
 
-test.each(['# Almenara Tools Ltd', '**Almenara Tools Ltd**', '- Supplier: **Almenara Tools Ltd**'])(
+test.each(['# Almenara Tools Ltd', '__Almenara Tools Ltd__', '- Supplier: **Almenara Tools Ltd**'])(
   'the marks of Markdown are part of no value: %s',
   (head) => {
     const text = `${head}
